@@ -1,0 +1,31 @@
+//! The forms, rules and record of critroom, with no I/O, clock or randomness.
+//!
+//! A post is [`read`](read::post) as a [`Message`]. A [`Room`] decides on it, giving acts or a [`Refusal`]. The acts
+//! are stamped as [`Entry`]s, and a room is the fold of its entries.
+//!
+//! This crate is a part of the `critroom` binary, and its Rust interface is not stable.
+#![doc(hidden)]
+
+mod entry;
+pub mod event;
+pub mod limits;
+mod member;
+pub mod message;
+mod name;
+mod numbers;
+pub mod read;
+mod refusal;
+mod room;
+pub mod settings;
+pub mod spell;
+pub mod wire;
+
+pub use entry::{Digest, Entry, FORMAT_VERSION};
+pub use event::Event;
+pub use member::{Kind, Member, Role, Via};
+pub use message::{Message, Reading};
+pub use name::Name;
+pub use numbers::{DraftNumber, RoundNumber, Seq, Timestamp};
+pub use refusal::{Code, Refusal, Warning, WarningCode};
+pub use room::{Act, Bodies, Decision, Replay, Room};
+pub use settings::{Pattern, Settings};

@@ -1,0 +1,150 @@
+//! One entry of a room's record, and the hashes that chain it to the others.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
+use sha2::{Digest as _, Sha256};
+use utoipa::ToSchema;
+
+use crate::{Event, Name, Seq, Timestamp, message::Usage};
+
+/// The `v` of the entries that this release writes and reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// A SHA-256 hash, in lower-case hex. The default, all zeros, is the `prev` of a first entry.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, ToSchema)]
+#[schema(value_type = String)]
+pub struct Digest(pub [u8; 32]);
+
+impl Digest {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut digits = [0; 64];
+        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
+        f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl FromStr for Digest {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut bytes = [0; 32];
+        if text.bytes().any(|digit| digit.is_ascii_uppercase()) || hex::decode_to_slice(text, &mut bytes).is_err() {
+            return Err("a hash is 64 lower-case hex digits");
+        }
+        Ok(Self(bytes))
+    }
+}
+
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}
+
+/// An entry as a reader gets it. `id`, `text` and `data` are its content, which a sealed entry comes without.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Entry {
+    pub v: u32,
+    pub room: String,
+    pub seq: Seq,
+    pub at: Timestamp,
+    pub run: u32,
+    /// Null for the server's own entries.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub author: Option<Name>,
+    pub kind: String,
+    pub prev: Digest,
+    pub digest: Digest,
+    pub hash: Digest,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    pub data: Option<Value>,
+    /// A draft's inline text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sealed: bool,
+    /// Earlier entries, in full, whose seal this one lifts for the reader.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(no_recursion)]
+    pub reveals: Vec<Entry>,
+}
+
+/// The envelope with its keys in sorted order. It holds only strings and integers, so plain JSON is its RFC 8785 form.
+#[derive(Serialize)]
+struct Envelope<'a> {
+    at: Timestamp,
+    author: &'a Option<Name>,
+    digest: Digest,
+    kind: &'a str,
+    prev: Digest,
+    room: &'a str,
+    run: u32,
+    seq: Seq,
+    v: u32,
+}
+
+impl Entry {
+    /// What `hash` should be.
+    pub fn envelope_hash(&self) -> Digest {
+        let Self { v, ref room, seq, at, run, ref author, ref kind, prev, digest, .. } = *self;
+        let envelope = Envelope { at, author, digest, kind, prev, room, run, seq, v };
+        Digest::of(serde_json::to_vec(&envelope).expect("an envelope is plain data"))
+    }
+
+    /// What `digest` should be, unless content is missing.
+    pub fn content_digest(&self) -> Option<Digest> {
+        let mut json = Vec::with_capacity(self.text.as_ref()?.len() * 2 + 256);
+        json.extend(br#"{"data":"#);
+        serde_json_canonicalizer::to_writer(self.data.as_ref()?, &mut json).ok()?;
+        json.extend(br#","id":"#);
+        serde_json::to_writer(&mut json, self.id.as_ref()?).ok()?;
+        json.extend(br#","text":"#);
+        serde_json::to_writer(&mut json, self.text.as_ref()?).ok()?;
+        json.push(b'}');
+        Some(Digest::of(json))
+    }
+
+    /// This entry as someone gets it who may not see it.
+    #[must_use]
+    pub fn to_sealed(&self) -> Self {
+        let (room, author, kind) = (self.room.clone(), self.author.clone(), self.kind.clone());
+        let reveals = Vec::new();
+        Self { room, author, kind, id: None, text: None, data: None, body: None, sealed: true, reveals, ..*self }
+    }
+
+    /// What the entry records. It fails for a sealed entry, and for a kind from a later release.
+    pub fn event(&self) -> Result<Event, serde_json::Error> {
+        let data = self.data.as_ref().ok_or_else(|| de::Error::missing_field("data"))?;
+        let kind = Value::from(self.kind.as_str());
+        Event::deserialize(de::value::MapDeserializer::new([("kind", &kind), ("data", data)].into_iter()))
+    }
+
+    pub fn usage(&self) -> Option<Usage> {
+        Usage::deserialize(self.data.as_ref()?.get("usage")?).ok()
+    }
+}

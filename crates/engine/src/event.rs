@@ -1,0 +1,253 @@
+//! What an entry records: the `kind` and `data` of format version 1.
+//!
+//! An event holds outcomes as well as words, so that folding a record judges nothing. Names in an event are spelled
+//! as their members spell them, and those that a message may leave out are filled in.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    Digest, DraftNumber, Member, Name, Pattern, RoundNumber, Settings,
+    message::{
+        Cast, Chat, Close, Critique, Dispute, Draft, Evidence, Final, Joining, Leaving, Outcome, Reason, Remove,
+        Ruling, Severity, Verdict,
+    },
+    settings::Guidance,
+};
+
+/// The version of the rules that new runs are played by.
+pub const RULES_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "data", rename_all = "snake_case")]
+pub enum Event {
+    Convened(Convened),
+    /// A hidden rubric, which follows the `convened` or `settings` entry that leaves it out.
+    Rubric(Guidance),
+    Settings(SettingsChanged),
+    Joined(Member),
+    Joining(Joining),
+    Cast(Cast),
+    Leaving(Leaving),
+    Removed(Remove),
+    Reissued(Reissued),
+    Chat(Chat),
+    Draft(Drafted),
+    Critique(Critiqued),
+    Final(FinalCalled),
+    Abstain(Reason),
+    Nudge(Nudged),
+    Close(Close),
+    Stop(Reason),
+    RoundClosed(RoundClosed),
+    Verdict(Verdict),
+    Evidence(Evidence),
+    Tally(Tally),
+    Dispute(Dispute),
+    Escalated(Escalated),
+    Ruling(Ruling),
+    ChangeRequest(ChangeRequest),
+    Done(End),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Convened {
+    pub pattern: Pattern,
+    pub rules: u32,
+    pub title: String,
+    pub members: Vec<Member>,
+    pub settings: Box<Settings>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SettingsChanged {
+    /// The names of the settings that were given.
+    pub changed: Vec<String>,
+    /// All the settings, as they now stand.
+    pub settings: Box<Settings>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reissued {
+    pub name: Name,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Drafted {
+    #[serde(flatten)]
+    pub said: Draft,
+    /// Of the entry's `body`.
+    pub sha256: Option<Digest>,
+    /// What the change note did to the ledger.
+    pub settled: Vec<Settled>,
+    /// Of the whole draft's text, on the part that completes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole: Option<Digest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Critiqued {
+    #[serde(flatten)]
+    pub said: Critique,
+    /// The same critic raised this MUST-FIX in the round before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub repeated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FinalCalled {
+    #[serde(flatten)]
+    pub said: Final,
+    pub settled: Vec<Settled>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Unanswered,
+    Taken,
+    Declined,
+    Noted,
+}
+
+/// A ledger item's new status.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settled {
+    pub id: String,
+    pub status: Status,
+    /// None for `noted`, since nobody knows which unnamed answer is whose.
+    pub answer: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Nudged {
+    pub names: Vec<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoundClosed {
+    pub round: RoundNumber,
+    pub draft: DraftNumber,
+    /// Abstained, or had not posted when the round was closed.
+    pub absent: Vec<Name>,
+    /// Left or were removed before posting.
+    pub dropped: Vec<Name>,
+}
+
+/// What a loop's closed round came to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Tally {
+    pub round: RoundNumber,
+    pub draft: DraftNumber,
+    pub passed: bool,
+    /// Every condition that the round did not meet.
+    pub shortfalls: Vec<Shortfall>,
+    /// The median, less any fraction.
+    pub score: Option<u8>,
+    /// How many critics the round began with.
+    pub critics: u32,
+    pub passes: u32,
+    pub fails: u32,
+    /// Different sources among the passing verdicts.
+    pub sources: u32,
+    /// Passing critics, counting those who cite the same sources as one.
+    pub witnesses: u32,
+    pub findings: Counts,
+    pub failed_criteria: Vec<String>,
+    /// A blocker is tagged SECURITY, or the `security` check failed.
+    pub security: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Shortfall {
+    FailedCheck,
+    MissingCheck,
+    MissingVerdict,
+    Vote,
+    Blocker,
+    Sources,
+}
+
+/// Findings by severity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Counts {
+    pub blocker: u32,
+    pub major: u32,
+    pub minor: u32,
+    pub nit: u32,
+}
+
+impl FromIterator<Severity> for Counts {
+    fn from_iter<I: IntoIterator<Item = Severity>>(severities: I) -> Self {
+        let mut counts = Self::default();
+        for severity in severities {
+            *match severity {
+                Severity::Blocker => &mut counts.blocker,
+                Severity::Major => &mut counts.major,
+                Severity::Minor => &mut counts.minor,
+                Severity::Nit => &mut counts.nit,
+            } += 1;
+        }
+        counts
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Escalation {
+    Security,
+    RoundLimit,
+    Budget,
+    Stuck,
+    NothingNew,
+    Dispute,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Escalated {
+    pub escalation: Escalation,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChangeRequest {
+    /// The draft that was reviewed.
+    pub draft: DraftNumber,
+    pub directives: Vec<String>,
+    /// The parts to redo, in a loop that has parts.
+    pub parts: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EndReason {
+    Final,
+    AllPass,
+    RoundLimit,
+    Stop,
+    Ruling,
+    Abandoned,
+    Switched,
+    Timeout,
+    Passed,
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct End {
+    pub outcome: Outcome,
+    pub reason: EndReason,
+    pub approved: bool,
+    /// The resulting draft, if there was any.
+    pub draft: Option<DraftNumber>,
+    /// Of the resulting draft's inline text.
+    pub sha256: Option<Digest>,
+    /// Rounds closed.
+    pub rounds: u32,
+    /// The ids of the ledger's open items.
+    pub open: Vec<String>,
+    /// These three are a member's own words, if a member's DONE ended the run and gave them.
+    pub result: Option<String>,
+    pub record: Option<String>,
+    pub next: Option<String>,
+}

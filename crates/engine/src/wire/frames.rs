@@ -1,0 +1,119 @@
+//! Posts, their answers, and the websocket's frames and close codes.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{Turn, View};
+use crate::{Digest, Entry, Refusal, Seq, Warning, message::Usage};
+
+/// A message as `text`, or already structured as `kind`, `data` and a draft's `body`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Post {
+    /// Makes a retry safe: the same key and content get the first ack again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    pub data: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    /// The `about` of the turn that this answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<Seq>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+}
+
+/// Names the entry that a post became. It is sent only after that entry is committed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Ack {
+    pub seq: Seq,
+    pub hash: Digest,
+    pub duplicate: bool,
+    pub warnings: Vec<Warning>,
+}
+
+/// How a post is understood, as `critroom check` and a preview show it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Understood {
+    pub kind: String,
+    #[schema(value_type = Object)]
+    pub data: Value,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ClientFrame {
+    Hello {
+        token: String,
+        #[serde(default)]
+        after: Seq,
+        /// Asks for a `view` frame whenever the room view changes.
+        #[serde(default)]
+        views: bool,
+    },
+    Post(Post),
+    /// Shows in the roster that this member is at work on their turn, until the turn or the socket ends.
+    Working {
+        working: bool,
+    },
+    /// Answered with `pong`, for clients that cannot see the websocket's own pings.
+    Ping,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ServerFrame {
+    Welcome {
+        room: Box<View>,
+    },
+    Entry {
+        entry: Box<Entry>,
+    },
+    Turn {
+        turn: Box<Turn>,
+    },
+    View {
+        room: Box<View>,
+    },
+    Ack {
+        key: Option<String>,
+        #[serde(flatten)]
+        ack: Ack,
+    },
+    Refused {
+        key: Option<String>,
+        error: Refusal,
+    },
+    Pong,
+    /// A frame from a later release, as a client reads it.
+    #[serde(other)]
+    Other,
+}
+
+/// Why the server closes a websocket.
+pub mod close {
+    /// A frame far past the size limit.
+    pub const TOO_LARGE: u16 = 1009;
+    /// The server is restarting: reconnect.
+    pub const RESTARTING: u16 = 1012;
+    /// The database is away, or this member has too many sockets: reconnect in a while.
+    pub const TRY_LATER: u16 = 1013;
+    /// A bad, missing or reissued token, or one for another room.
+    pub const UNAUTHORIZED: u16 = 4401;
+    /// The member was removed.
+    pub const REMOVED: u16 = 4403;
+    /// The client read too slowly: reconnect with `after`.
+    pub const TOO_SLOW: u16 = 4408;
+    /// `after` is beyond the record's end.
+    pub const BEYOND_END: u16 = 4409;
+}

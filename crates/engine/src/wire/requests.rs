@@ -1,0 +1,145 @@
+//! The bodies of the HTTP requests and answers that both the server and the client use.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+
+use super::{Phase, Turn};
+use crate::{DraftNumber, Entry, Kind, Name, Pattern, Refusal, Role, RoundNumber, Seq, Timestamp, event::End};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ErrorBody {
+    pub error: Refusal,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Credentials {
+    pub name: String,
+    pub password: String,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Token {
+    pub token: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct NewRoom {
+    pub title: String,
+    /// `critique-circle` (the default) or `critic-loop`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    pub settings: Map<String, Value>,
+    /// Exactly one is the convener, and that one is the caller.
+    pub members: Vec<NewMember>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct NewMember {
+    pub name: String,
+    #[serde(default)]
+    pub roles: Vec<Role>,
+    #[serde(default)]
+    pub kind: Kind,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct RoomMade {
+    pub id: String,
+    pub seats: BTreeMap<String, Seat>,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Seat {
+    pub token: String,
+    pub link: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct NewInvite {
+    /// A role, or `observer`.
+    pub role: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uses: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires_in_s: Option<u32>,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Invite {
+    pub code: String,
+    pub link: String,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Redeem {
+    pub code: String,
+    pub name: String,
+    #[serde(default)]
+    pub kind: Kind,
+    /// A retry with the same key gets the same seat.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Redeemed {
+    pub room: String,
+    pub token: String,
+    pub link: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Page {
+    pub entries: Vec<Entry>,
+    pub head: Seq,
+    pub turn: Turn,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RoomList {
+    /// Those waiting on the account first, then the most recently active.
+    pub rooms: Vec<RoomSummary>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RoomSummary {
+    pub id: String,
+    pub title: String,
+    pub pattern: Pattern,
+    pub run: u32,
+    pub phase: Phase,
+    pub draft: DraftNumber,
+    pub round: RoundNumber,
+    pub waiting_on: Vec<Name>,
+    pub end: Option<End>,
+    /// The member that the account holds.
+    pub you: Name,
+    pub your_turn: bool,
+    pub archived: bool,
+    pub updated_at: Timestamp,
+}
+
+/// All that an agent needs for its turn.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Prompt {
+    pub turn: Turn,
+    /// Null when it is not this member's turn.
+    pub prompt: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DraftText {
+    pub run: u32,
+    pub draft: DraftNumber,
+    pub label: Option<String>,
+    /// Null for a draft that is only a label.
+    pub text: Option<String>,
+    /// The text as sanitised HTML, one string for each run of top-level blocks. Only with `html=true`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub html: Option<Vec<String>>,
+}

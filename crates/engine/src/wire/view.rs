@@ -1,0 +1,236 @@
+//! The room view: what one member may know and do now.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    Digest, DraftNumber, Member, Name, Pattern, Role, RoundNumber, Seq, Settings, Timestamp,
+    event::{End, Escalation, Status, Tally},
+    message::{Evidence, Finding, Rule, Ruling, Scored, Verdict},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct View {
+    pub id: String,
+    pub title: String,
+    pub pattern: Pattern,
+    pub settings: Settings,
+    pub head: Seq,
+    pub run: u32,
+    pub phase: Phase,
+    /// The last draft posted, 0 at first.
+    pub draft: DraftNumber,
+    /// The last round opened, 0 at first.
+    pub round: RoundNumber,
+    /// Whether that round is an objection round.
+    pub objection: bool,
+    /// The draft that round is about.
+    pub under_review: Option<DraftNumber>,
+    pub members: Vec<MemberView>,
+    pub roster: Vec<Name>,
+    /// Those on the roster who have answered.
+    pub posted: Vec<Name>,
+    pub waiting_on: Vec<Name>,
+    /// Those who have been nudged in the present wait.
+    pub nudged: Vec<Name>,
+    /// This run's drafts, in order.
+    pub drafts: Vec<DraftView>,
+    pub ledger: Vec<LedgerItem>,
+    pub escalation: Option<Escalation>,
+    /// A loop's rounds so far.
+    pub scorecard: Option<Scorecard>,
+    pub end: Option<End>,
+    pub you: You,
+    pub turn: Turn,
+    pub can: Can,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Gathering,
+    Checking,
+    Critiquing,
+    Escalated,
+    Bridging,
+    Revising,
+    Done,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct MemberView {
+    #[serde(flatten)]
+    pub member: Member,
+    /// The role asked for with JOINING and not yet given.
+    pub asks_for: Option<Role>,
+    pub online: bool,
+    /// An agent has said that it is at work on its turn.
+    pub working: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct You {
+    pub name: Name,
+    pub roles: Vec<Role>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct DraftView {
+    pub draft: DraftNumber,
+    pub label: Option<String>,
+    /// The entry that holds the draft, or one for each part in order. Their bodies, with a blank line between each,
+    /// are its text.
+    pub entries: Vec<Seq>,
+    /// Of that text. Null for a draft that is only a label.
+    pub sha256: Option<Digest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct LedgerItem {
+    pub id: String,
+    pub critic: Name,
+    pub round: RoundNumber,
+    /// The draft it was raised against.
+    pub draft: DraftNumber,
+    /// The critique's entry.
+    pub seq: Seq,
+    pub must_fix: String,
+    pub at: Option<String>,
+    pub status: Status,
+    pub answer: Option<String>,
+    /// The entry that last answered it.
+    pub answer_seq: Option<Seq>,
+    /// The draft whose note last answered it. Null for an answer under FINAL.
+    pub answered_in: Option<DraftNumber>,
+    pub repeated: bool,
+    pub open: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Draft,
+    /// A critique in a circle, a verdict in a loop.
+    Critique,
+    Evidence,
+    Bridge,
+    Rule,
+    Wait,
+    None,
+}
+
+impl Action {
+    /// Whether the room is waiting on this member.
+    pub fn is_awaited(self) -> bool {
+        !matches!(self, Self::Wait | Self::None)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Turn {
+    pub action: Action,
+    /// The number to write in the header.
+    pub draft: Option<DraftNumber>,
+    /// The entry that began the present wait.
+    pub about: Seq,
+    /// When the server ends the present wait.
+    pub deadline: Option<Timestamp>,
+    /// The form to fill in.
+    pub template: Option<String>,
+    /// For a circle's creator: the ledger items that the change note must answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub owed: Vec<String>,
+    /// For a loop's creator: the fixes asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub directives: Vec<String>,
+    /// For a creator: the draft that the critiques or directives are about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reviewed: Option<DraftView>,
+    /// For a creator: the parts to post now, one post each. The template is for the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartView>,
+    /// For a checker: the checks still to post, one post each. The template is for the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
+    /// For a loop's critic: what to look at.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lens: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct PartView {
+    pub name: String,
+    /// The entry that holds this part's previous text.
+    pub previous: Option<Seq>,
+    /// The entries that hold the parts which this one comes after.
+    pub after: Vec<Seq>,
+}
+
+/// What the member may do now, besides answering their turn. A client offers these and repeats no rule.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Can {
+    pub chat: bool,
+    pub abstain: bool,
+    /// The drafts that FINAL may name.
+    pub r#final: Vec<DraftNumber>,
+    pub dispute: bool,
+    /// The members who may be nudged.
+    pub nudge: Vec<Name>,
+    pub close: bool,
+    pub stop: bool,
+    /// DONE `completed`, after an objection round.
+    pub complete: bool,
+    /// DONE `abandoned` or `switched`.
+    pub abandon: bool,
+    pub rule: Vec<Rule>,
+    pub convene: bool,
+    /// The roles that a new member or an invite may have. Null when this member cannot add anyone.
+    pub admit: Option<Vec<Role>>,
+    /// What the convener may do with each member.
+    pub members: Vec<CanWith>,
+    /// The roles to ask for with JOINING.
+    pub join: Vec<Role>,
+    pub leave: Vec<Role>,
+    /// The settings that may be changed.
+    pub settings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct CanWith {
+    pub name: Name,
+    pub cast: Vec<Role>,
+    pub remove: bool,
+    pub reissue: bool,
+}
+
+/// A loop's scorecard and quality summary. The rubric and the bar are in the view's settings.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Scorecard {
+    /// Every round, the open one too.
+    pub rounds: Vec<RoundCard>,
+    /// Each criterion's last result. It fails if any critic failed it, and has that critic's reason.
+    pub criteria: Vec<Scored>,
+    /// The last judged round's findings, most severe first.
+    pub remaining: Vec<Finding>,
+    /// Critics who have gone with a failing verdict standing.
+    pub left_failing: Vec<Name>,
+    /// Null until the run ends. True is SHIP.
+    pub ship: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct RoundCard {
+    pub round: RoundNumber,
+    pub draft: DraftNumber,
+    pub checks: Vec<Evidence>,
+    /// Those that this member may see.
+    pub verdicts: Vec<Verdict>,
+    pub absent: Vec<Name>,
+    pub dropped: Vec<Name>,
+    /// Null while the round is open, and where tallies are sealed from this member.
+    pub tally: Option<Tally>,
+    pub escalation: Option<Escalation>,
+    pub ruling: Option<Ruling>,
+    /// What the creator was then asked for.
+    pub directives: Vec<String>,
+}
