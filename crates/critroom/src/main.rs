@@ -1,1 +1,46 @@
-fn main(){}
+//! The one binary: parses the arguments and runs a command.
+
+mod commands;
+mod terminal;
+mod text_file;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A room server for critique circles: one creator, a fixed set of critics, and a record of every round.
+#[derive(Parser)]
+#[command(version, max_term_width = 110)]
+#[command(after_help = "Exit codes: 0 done, 1 refused or not approved, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// A command's help is the doc comment on its `Args`.
+#[derive(clap::Subcommand)]
+enum Command {
+    Completions(commands::completions::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Completions(args) => commands::completions::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        terminal::err(format_args!("critroom: {error:#}"));
+        ExitCode::from(commands::COULD_NOT_RUN)
+    })
+}
+
+/// Runs a command that does I/O. The others start no runtime, and so answer in a few milliseconds.
+fn block_on(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(command);
+    // A thread that is still reading stdin must not hold the exit up.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(250));
+    result
+}
