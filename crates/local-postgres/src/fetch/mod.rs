@@ -1,0 +1,166 @@
+//! Fetches conda-forge's Postgres, once for each user, where none is installed.
+
+#[cfg(test)]
+mod tests;
+
+use std::error::Error;
+use std::fs::{self, DirBuilder};
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rattler::install::{Installer, Reporter, Transaction};
+use rattler::package_cache::PackageCache;
+use rattler_conda_types::{Channel, ChannelConfig, MatchSpec, ParseStrictness, PrefixRecord, RepoDataRecord, Subdir};
+use rattler_repodata_gateway::Gateway;
+use rattler_solve::{SolverImpl, SolverTask, resolvo};
+use rattler_virtual_packages::{VirtualPackageOverrides, VirtualPackages};
+
+use crate::cluster::{lock_within, open_private};
+
+type Failure = Box<dyn Error + Send + Sync>;
+
+const CHANNEL: &str = "conda-forge";
+const STAGING: &str = "fetching-";
+const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
+const READ_PATIENCE: Duration = Duration::from_secs(60);
+
+/// The folder of Postgres `major`, or why there is none.
+pub(crate) async fn once(major: u32) -> Result<PathBuf, String> {
+    // Root's own cache is closed to the user who will run these programs.
+    let cache = if nix::unistd::geteuid().is_root() { Some("/var/cache".into()) } else { dirs::cache_dir() };
+    let shelf = cache.ok_or("there is no home folder to fetch it into")?.join("critroom");
+    fetch_into(&shelf, CHANNEL, major).await
+}
+
+async fn fetch_into(shelf: &Path, channel: &str, major: u32) -> Result<PathBuf, String> {
+    let prefix = shelf.join(format!("postgresql-{major}"));
+    if prefix.exists() {
+        return Ok(prefix);
+    }
+    let unwritable = |cause| format!("{} cannot be written ({cause})", shelf.display());
+    DirBuilder::new().recursive(true).mode(0o755).create(shelf).map_err(unwritable)?;
+    let lock = open_private(&shelf.join("lock")).map_err(unwritable)?;
+    while !lock_within(&lock, Duration::ZERO).map_err(unwritable)? {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    if !prefix.exists() {
+        install(shelf, &prefix, channel, major).await.map_err(|failure| innermost(&*failure))?;
+    }
+    Ok(prefix)
+}
+
+/// Builds the installation in a side folder and renames it, so that `prefix` is either whole or missing.
+async fn install(shelf: &Path, prefix: &Path, channel: &str, major: u32) -> Result<(), Failure> {
+    for left in fs::read_dir(shelf)?.flatten().filter(|left| left.file_name().to_string_lossy().starts_with(STAGING)) {
+        fs::remove_dir_all(left.path())?;
+    }
+    let staging = tempfile::Builder::new().prefix(STAGING).tempdir_in(shelf)?;
+    let _ = writeln!(std::io::stderr(), "Fetching Postgres {major} from {CHANNEL} into {}, once.", prefix.display());
+    let bar = ProgressBar::new_spinner().with_message("Reading the list of packages");
+    bar.enable_steady_tick(Duration::from_millis(120));
+
+    let client = reqwest::Client::builder()
+        .user_agent(concat!("critroom/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_PATIENCE)
+        .read_timeout(READ_PATIENCE)
+        .no_gzip()
+        .build()?;
+    let packages = solve(&client, staging.path(), channel, major).await?;
+    // The installer checks each download against its listed hash, but only where one is listed.
+    if let Some(bare) = packages.iter().find(|package| package.package_record.sha256.is_none()) {
+        return Err(format!("{} comes with no SHA-256 to check", bare.package_record.name.as_normalized()).into());
+    }
+    bar.set_style(ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}")?);
+    bar.set_length(packages.iter().filter_map(|package| package.package_record.size).sum());
+
+    let built = staging.path().join("prefix");
+    Installer::new()
+        .with_download_client(client)
+        .with_package_cache(PackageCache::new(staging.path().join("packages")))
+        .with_alternative_target_prefix(prefix)
+        .with_execute_link_scripts(false)
+        .with_reporter(Progress { bar, downloads: Mutex::default() })
+        .install(&built, packages)
+        .await?;
+    Ok(fs::rename(built, prefix)?)
+}
+
+/// Postgres and the libraries it needs, for this machine.
+async fn solve(
+    client: &reqwest::Client,
+    staging: &Path,
+    channel: &str,
+    major: u32,
+) -> Result<Vec<RepoDataRecord>, Failure> {
+    let channel = Channel::from_str(channel, &ChannelConfig::default_with_root_dir(staging.to_owned()))?;
+    let platform = Subdir::current().ok_or("there are no builds for this kind of machine")?;
+    let spec = MatchSpec::from_str(&format!("postgresql {major}.*"), ParseStrictness::Lenient)?;
+    let gateway = Gateway::builder().with_client(client.clone()).with_cache_dir(staging.join("index")).finish();
+    let index = gateway.query([channel], [platform, Subdir::NoArch], [spec.clone()]).recursive(true).await?;
+    let machine = VirtualPackages::detect(&VirtualPackageOverrides::default(), None)?;
+    let task = SolverTask {
+        specs: vec![spec],
+        virtual_packages: machine.into_generic_virtual_packages().collect(),
+        ..SolverTask::from_iter(&index.repodata)
+    };
+    Ok(resolvo::Solver.solve(task)?.records)
+}
+
+fn innermost(failure: &(dyn Error + 'static)) -> String {
+    let cause = std::iter::successors(Some(failure), |&error| error.source()).last().unwrap_or(failure);
+    cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Shows the bytes of all downloads as one bar.
+struct Progress {
+    bar: ProgressBar,
+    downloads: Mutex<Vec<u64>>,
+}
+
+impl Reporter for Progress {
+    fn on_download_start(&self, _: usize) -> usize {
+        let mut downloads = self.downloads.lock().expect("nothing panics under this lock");
+        downloads.push(0);
+        downloads.len() - 1
+    }
+
+    fn on_download_progress(&self, download: usize, bytes: u64, _: Option<u64>) {
+        let mut downloads = self.downloads.lock().expect("nothing panics under this lock");
+        downloads[download] = bytes;
+        self.bar.set_position(downloads.iter().sum());
+    }
+
+    fn on_transaction_start(&self, _: &Transaction<PrefixRecord, RepoDataRecord>) {}
+    fn on_transaction_operation_start(&self, _: usize) {}
+    fn on_populate_cache_start(&self, _: usize, _: &RepoDataRecord) -> usize {
+        0
+    }
+    fn on_validate_start(&self, _: usize) -> usize {
+        0
+    }
+    fn on_validate_complete(&self, _: usize) {}
+    fn on_download_completed(&self, _: usize) {}
+    fn on_populate_cache_complete(&self, _: usize) {}
+    fn on_unlink_start(&self, _: usize, _: &PrefixRecord) -> usize {
+        0
+    }
+    fn on_unlink_complete(&self, _: usize) {}
+    fn on_link_start(&self, _: usize, _: &RepoDataRecord) -> usize {
+        0
+    }
+    fn on_link_complete(&self, _: usize) {}
+    fn on_transaction_operation_complete(&self, _: usize) {}
+    fn on_transaction_complete(&self) {}
+    fn on_post_link_start(&self, _: &str, _: &str) -> usize {
+        0
+    }
+    fn on_post_link_complete(&self, _: usize, _: bool) {}
+    fn on_pre_unlink_start(&self, _: &str, _: &str) -> usize {
+        0
+    }
+    fn on_pre_unlink_complete(&self, _: usize, _: bool) {}
+}
