@@ -242,7 +242,7 @@ pub struct End {
     pub draft: Option<DraftNumber>,
     /// Of the resulting draft's inline text.
     pub sha256: Option<Digest>,
-    /// Rounds closed.
+    /// Rounds opened.
     pub rounds: u32,
     /// The ids of the ledger's open items.
     pub open: Vec<String>,

@@ -75,6 +75,13 @@ pub(crate) fn fold(text: &str) -> String {
     caseless::default_case_fold_str(&text.nfkc().collect::<String>()).nfkc().collect()
 }
 
+/// `text` with letter case, spacing and punctuation set aside, to tell whether somebody said it before. Text with no
+/// letter or digit is its own gist.
+pub(crate) fn gist(text: &str) -> String {
+    let words: String = fold(text).chars().filter(|&c| c.is_alphanumeric() || is_combining_mark(c)).collect();
+    if words.is_empty() { text.trim().to_owned() } else { words }
+}
+
 /// How a name looks. Look-alikes depend on letter case (`I` resembles `l`, while `i` does not resemble `L`), so there
 /// are three readings, and two names are the same when any one of them agrees.
 #[derive(Clone, Debug, PartialEq, Eq)]

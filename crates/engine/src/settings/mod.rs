@@ -1,5 +1,6 @@
 //! A run's pattern and settings, as the record and the view hold them.
 
+mod gate;
 mod resolve;
 mod rubrics;
 
@@ -8,6 +9,10 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub(crate) use self::{
+    gate::{DEFAULT_LOOP_ROUNDS, SECURITY_CHECK, missing_rubric},
+    resolve::{bad_setting, breaks_a_line, require_text},
+};
 pub use rubrics::shipped_rubrics;
 
 use crate::{Code, Name, Refusal};

@@ -1,0 +1,87 @@
+//! A room's members in the order they joined, and how a spelled name finds one.
+
+use std::sync::Arc;
+
+use crate::{Code, Member, Name, Refusal, Role, Seq, name::Likeness};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Seat {
+    pub member: Member,
+    /// The entry that issued the seat's token.
+    pub issued: Seq,
+    pub asks_for: Option<Role>,
+    /// A removed member stays, so that nobody can take their name.
+    pub removed: bool,
+    likeness: Likeness,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Members(Arc<Vec<Arc<Seat>>>);
+
+impl Members {
+    pub(super) fn present(&self) -> impl Iterator<Item = &Seat> {
+        self.0.iter().map(Arc::as_ref).filter(|seat| !seat.removed)
+    }
+
+    pub(super) fn get(&self, name: &Name) -> Option<&Seat> {
+        self.present().find(|seat| seat.member.name == *name)
+    }
+
+    pub(super) fn is(&self, name: &Name, role: Role) -> bool {
+        self.get(name).is_some_and(|seat| seat.member.is(role))
+    }
+
+    pub(super) fn holding(&self, role: Role) -> impl Iterator<Item = &Member> {
+        self.present().map(|seat| &seat.member).filter(move |member| member.is(role))
+    }
+
+    pub(super) fn names_of(&self, role: Role) -> Vec<Name> {
+        self.holding(role).map(|member| member.name.clone()).collect()
+    }
+
+    /// Whoever has or had this name, however it is spelled.
+    pub(super) fn ever_called(&self, spelling: &str) -> Option<&Seat> {
+        let seats = || self.0.iter().map(Arc::as_ref);
+        seats().find(|seat| seat.member.name.as_str() == spelling).or_else(|| {
+            let likeness = Likeness::of(spelling);
+            seats().find(|seat| seat.likeness.resembles(&likeness))
+        })
+    }
+
+    /// The present member whom a message names.
+    pub(super) fn named(&self, spelling: &str) -> Result<&Member, Refusal> {
+        match self.ever_called(spelling) {
+            Some(seat) if !seat.removed => Ok(&seat.member),
+            _ => Err(self.nobody_called(spelling)),
+        }
+    }
+
+    pub(super) fn nobody_called(&self, spelling: &str) -> Refusal {
+        let some: Vec<_> = self.present().take(20).map(|seat| seat.member.name.as_str()).collect();
+        Refusal::new(Code::UnknownMember, format!("Nobody in this room is called \"{spelling:.60}\"."))
+            .hint(format!("Name a member, such as {}.", some.join(", ")))
+            .field("name")
+    }
+
+    /// A name that a message may leave out is its author's.
+    pub(super) fn require_own_name(&self, author: &Name, given: Option<&Name>) -> Result<(), Refusal> {
+        match given {
+            Some(given) if self.ever_called(given.as_str()).is_none_or(|seat| seat.member.name != *author) => {
+                Err(Refusal::new(Code::WrongName, format!("You are {author}, and this message is signed {given:.60}."))
+                    .hint(format!("Sign it {author}, or leave the name out.")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn add(&mut self, member: Member, issued: Seq) {
+        let likeness = Likeness::of(member.name.as_str());
+        Arc::make_mut(&mut self.0).push(Arc::new(Seat { member, issued, asks_for: None, removed: false, likeness }));
+    }
+
+    pub(super) fn update(&mut self, name: &Name, change: impl FnOnce(&mut Seat)) {
+        if let Some(seat) = Arc::make_mut(&mut self.0).iter_mut().find(|seat| seat.member.name == *name) {
+            change(Arc::make_mut(seat));
+        }
+    }
+}

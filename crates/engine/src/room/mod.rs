@@ -1,0 +1,245 @@
+//! A room: the fold of its entries, and the judge of what may be added to them.
+
+mod apply;
+mod casting;
+mod circle;
+mod convening;
+mod decide;
+mod drafting;
+mod ending;
+mod gate;
+mod members;
+mod replay;
+mod rounds;
+mod run;
+mod seals;
+mod time;
+mod view;
+mod wording;
+
+use std::{collections::HashMap, sync::Arc};
+
+use serde_json::Value;
+
+pub use replay::Replay;
+
+use self::{apply::Origin, members::Members, run::Run, seals::Seals};
+use crate::{
+    Digest, DraftNumber, Entry, Event, FORMAT_VERSION, Member, Name, Pattern, Seq, Settings, Timestamp, Warning,
+    event::End,
+    message::Usage,
+    settings::Gate,
+    wire::{DraftView, Phase, Understood},
+};
+
+/// Drafts' inline texts by entry. A room keeps none, and is handed those that [`Room::bodies_needed`] names.
+pub type Bodies = HashMap<Seq, Arc<str>>;
+
+/// An entry that has been decided on, and not yet numbered or hashed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Act {
+    pub author: Option<Name>,
+    pub event: Event,
+    pub text: String,
+    pub body: Option<String>,
+    pub usage: Option<Usage>,
+}
+
+impl Act {
+    fn kind_and_data(&self) -> (String, Value) {
+        let mut tagged = serde_json::to_value(&self.event).expect("an event is plain data");
+        let mut data = tagged["data"].take();
+        if let Some(usage) = self.usage {
+            data["usage"] = serde_json::json!(usage);
+        }
+        (tagged["kind"].as_str().expect("an event has a kind").to_owned(), data)
+    }
+}
+
+/// What an accepted request adds to the record. Its acts are committed together or not at all.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Decision {
+    /// The first is the request itself, and the rest are what follows from it.
+    pub acts: Vec<Act>,
+    pub warnings: Vec<Warning>,
+    /// The entry that already says this, in which case there are no acts.
+    pub duplicate_of: Option<(Seq, Digest)>,
+}
+
+impl Decision {
+    /// The entry that the post would become. What would follow from it is left out, since that can depend on what is
+    /// sealed.
+    pub fn understood(self) -> Option<Understood> {
+        let act = self.acts.into_iter().next()?;
+        let (kind, data) = act.kind_and_data();
+        Some(Understood { kind, data, text: act.text, body: act.body, warnings: self.warnings })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Room {
+    head: Seq,
+    head_hash: Digest,
+    updated_at: Timestamp,
+    state: State,
+    seals: Seals,
+    /// The drafts of the runs before the present one.
+    earlier_drafts: Vec<Vec<Arc<DraftView>>>,
+    /// The latest DONE entry.
+    done: Option<(Seq, Digest)>,
+}
+
+/// All that the rules look at. It does not grow with the room's history, so a decision can try its acts on a copy.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct State {
+    id: Arc<str>,
+    title: Arc<str>,
+    pattern: Pattern,
+    settings: Arc<Settings>,
+    members: Members,
+    run: Run,
+}
+
+impl State {
+    /// The loop's settings, in a loop.
+    fn gate(&self) -> Option<&Gate> {
+        self.settings.gate.as_ref()
+    }
+}
+
+impl Room {
+    /// A room with no entries yet.
+    pub fn new(id: &str) -> Self {
+        Self {
+            head: Seq(0),
+            head_hash: Digest::default(),
+            updated_at: Timestamp::default(),
+            state: State { id: id.into(), ..State::default() },
+            seals: Seals::default(),
+            earlier_drafts: Vec::new(),
+            done: None,
+        }
+    }
+
+    /// Numbers and hashes acts as the next entries, given the `now` at which they were decided.
+    pub fn stamp(&self, acts: Vec<Act>, now: Timestamp, mut new_id: impl FnMut() -> String) -> Vec<Entry> {
+        let (mut seq, mut prev, mut run) = (self.head, self.head_hash, self.run());
+        let stamp = |act: Act| {
+            seq = seq.next();
+            run += u32::from(matches!(act.event, Event::Convened(_)));
+            let (kind, data) = act.kind_and_data();
+            let mut entry = Entry {
+                v: FORMAT_VERSION,
+                room: self.id().to_owned(),
+                seq,
+                at: self.not_before_head(now),
+                run,
+                author: act.author,
+                kind,
+                prev,
+                digest: Digest::default(),
+                hash: Digest::default(),
+                id: Some(new_id()),
+                text: Some(act.text),
+                data: Some(data),
+                body: act.body,
+                sealed: false,
+                reveals: Vec::new(),
+            };
+            entry.digest = entry.content_digest().expect("a new entry has its content");
+            entry.hash = entry.envelope_hash();
+            prev = entry.hash;
+            entry
+        };
+        acts.into_iter().map(stamp).collect()
+    }
+
+    /// Folds in the next entry. It judges nothing and needs no body, and an entry without content only moves the head.
+    pub fn apply(&mut self, entry: &Entry) {
+        (self.head, self.head_hash, self.updated_at) = (entry.seq, entry.hash, entry.at);
+        self.state.run.spend(entry.usage());
+        if entry.kind == "chat" {
+            return;
+        }
+        let Ok(event) = entry.event() else { return };
+        match event {
+            Event::Convened(_) if self.run() > 0 => self.earlier_drafts.push(self.state.run.drafts.clone()),
+            Event::Done(_) => self.done = Some((entry.seq, entry.hash)),
+            _ => {}
+        }
+        let origin = Origin { seq: entry.seq, at: entry.at, author: entry.author.as_ref() };
+        self.state.apply(&event, origin);
+        self.seals.apply(&event, origin, &self.state);
+    }
+
+    /// Nodes' clocks differ a little, and a record's times never go back.
+    fn not_before_head(&self, now: Timestamp) -> Timestamp {
+        now.max(self.updated_at)
+    }
+
+    pub fn id(&self) -> &str {
+        &self.state.id
+    }
+
+    pub fn title(&self) -> &str {
+        &self.state.title
+    }
+
+    pub fn pattern(&self) -> Pattern {
+        self.state.pattern
+    }
+
+    pub fn head(&self) -> Seq {
+        self.head
+    }
+
+    pub fn head_hash(&self) -> Digest {
+        self.head_hash
+    }
+
+    pub fn updated_at(&self) -> Timestamp {
+        self.updated_at
+    }
+
+    pub fn run(&self) -> u32 {
+        self.state.run.number
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.state.run.phase()
+    }
+
+    pub fn end(&self) -> Option<&End> {
+        self.state.run.end()
+    }
+
+    pub fn waiting_on(&self) -> Vec<Name> {
+        self.state.waiting_on()
+    }
+
+    /// The present member of exactly this name.
+    pub fn member(&self, name: &Name) -> Option<&Member> {
+        self.state.members.get(name).map(|seat| &seat.member)
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.state.members.present().map(|seat| &seat.member)
+    }
+
+    pub fn member_of_account(&self, account: &str) -> Option<&Member> {
+        self.members().find(|member| member.account.as_deref() == Some(account))
+    }
+
+    /// The entry that issued this present member's token. A token from any other entry has been replaced.
+    pub fn seat_issued(&self, name: &Name) -> Option<Seq> {
+        self.state.members.get(name).map(|seat| seat.issued)
+    }
+
+    pub fn draft(&self, run: u32, draft: DraftNumber) -> Option<&DraftView> {
+        let drafts = match run == self.run() {
+            true => &self.state.run.drafts,
+            false => self.earlier_drafts.get(run.checked_sub(1)? as usize)?,
+        };
+        drafts.get(draft.0.checked_sub(1)? as usize).map(Arc::as_ref)
+    }
+}

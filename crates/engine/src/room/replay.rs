@@ -1,0 +1,228 @@
+//! Replays the rules on a record: each member's post is decided again, and the record must hold what comes of it.
+
+use std::collections::VecDeque;
+
+use serde_json::{Map, Value};
+
+use super::{Act, Bodies, Decision, Room};
+use crate::{
+    Entry, Event, Member, Message, Reading, Refusal, Seq, Settings, Timestamp, Via,
+    event::RULES_VERSION,
+    message::{Convene, Done, Nudge},
+    read,
+    settings::Guidance,
+    wire::{NewMember, NewRoom},
+};
+
+#[derive(Debug)]
+pub struct Replay {
+    room: Room,
+    /// The rest of the commit that is being read.
+    expected: VecDeque<Act>,
+    /// An entry that cannot be judged before the hidden rubric that follows it.
+    held: Option<Entry>,
+    /// Only the bodies that a later post can still need, so that memory does not grow with the record.
+    bodies: Bodies,
+    sealed_from: Option<Seq>,
+}
+
+impl Default for Replay {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Replay {
+    pub fn new() -> Self {
+        Self { room: Room::new(""), expected: VecDeque::new(), held: None, bodies: Bodies::new(), sealed_from: None }
+    }
+
+    /// Takes the next entry of a record whose hashes the caller checks, or says why the rules do not give it.
+    pub fn feed(&mut self, entry: &Entry) -> Result<(), String> {
+        if self.room.head == Seq(0) && self.held.is_none() {
+            self.room = Room::new(&entry.room);
+        }
+        if entry.sealed && self.sealed_from.is_none() {
+            self.require_sealable(entry)?;
+            self.sealed_from = Some(entry.seq);
+        }
+        if self.sealed_from.is_some() {
+            self.held.take().iter().chain([entry]).for_each(|entry| self.room.apply(entry));
+            return Ok(());
+        }
+        let event = entry.event().map_err(|error| format!("it is no {:?} entry that the rules know: {error}", entry.kind))?;
+        if let Some(held) = self.held.take() {
+            let Event::Rubric(guidance) = &event else {
+                return Err(format!("entry {} hides its rubric, so the rubric's own entry belongs here", held.seq));
+            };
+            let judged = held.event().map_err(|error| error.to_string()).and_then(|event| self.take(&held, event, Some(guidance)));
+            judged.map_err(|why| format!("with this rubric, entry {} is at fault: {why}", held.seq))?;
+        } else if self.expected.is_empty() && self.rubric_follows(&event) {
+            self.held = Some(entry.clone());
+            return Ok(());
+        }
+        self.take(entry, event, None)
+    }
+
+    /// Says so if the record stops in the middle of a commit.
+    pub fn finish(&self) -> Result<(), String> {
+        let missing = self.held.as_ref().map(|_| "rubric".into()).or(self.expected.front().map(|act| act.kind_and_data().0));
+        match missing {
+            Some(kind) if self.sealed_from.is_none() => Err(format!("the record stops before the {kind} entry that had to follow")),
+            _ => Ok(()),
+        }
+    }
+
+    /// The first sealed entry. From there on the rules were not checked.
+    pub fn sealed_from(&self) -> Option<Seq> {
+        self.sealed_from
+    }
+
+    pub fn room(&self) -> &Room {
+        &self.room
+    }
+
+    /// Otherwise a seal put on any entry would turn a record at fault into one that is merely not fully checked.
+    fn require_sealable(&self, entry: &Entry) -> Result<(), String> {
+        let state = &self.room.state;
+        let hidden = state.gate().is_some_and(|gate| gate.hide_rubric);
+        let sealable = match entry.kind.as_str() {
+            "rubric" => self.held.is_some(),
+            "critique" => state.settings.blind,
+            "verdict" => state.settings.blind || hidden,
+            "tally" => hidden,
+            _ => false,
+        };
+        if sealable { Ok(()) } else { Err(format!("it is sealed, and the rules seal no {:?} entry here", entry.kind)) }
+    }
+
+    fn rubric_follows(&self, event: &Event) -> bool {
+        let hides = |settings: &Settings| settings.gate.as_ref().is_some_and(|gate| gate.hide_rubric);
+        match event {
+            Event::Convened(convened) => hides(&convened.settings),
+            Event::Settings(change) => hides(&change.settings) && self.room.end().is_some(),
+            _ => false,
+        }
+    }
+
+    fn take(&mut self, entry: &Entry, event: Event, hidden: Option<&Guidance>) -> Result<(), String> {
+        let run = self.room.run() + u32::from(matches!(event, Event::Convened(_)));
+        if entry.room != self.room.id() || entry.run != run {
+            return Err(format!("it should belong to run {run} of room {:?}", self.room.id()));
+        }
+        if entry.at < self.room.updated_at {
+            return Err("its time is before that of the entry above it".into());
+        }
+        if self.expected.is_empty() {
+            self.expected = self.decide_again(entry, event, hidden)?.acts.into();
+        }
+        let act = self.expected.pop_front().ok_or("the rules add nothing to the record here")?;
+        compare(entry, &act)?;
+        self.room.apply(entry);
+        self.keep_bodies(entry);
+        Ok(())
+    }
+
+    fn decide_again(&self, entry: &Entry, event: Event, hidden: Option<&Guidance>) -> Result<Decision, String> {
+        let (room, now) = (&self.room, entry.at);
+        let refused = |refusal: Refusal| format!("the rules refuse it ({}): {refusal}", refusal.code);
+        if let Event::Convened(convened) = &event
+            && convened.rules != RULES_VERSION
+        {
+            return Err(format!("it was played by version {} of the rules, and this release knows {RULES_VERSION}", convened.rules));
+        }
+        if room.head == Seq(0) {
+            let Event::Convened(convened) = event else { return Err("a record begins with a convened entry".into()) };
+            let account = convened.members.iter().find_map(|member| member.account.as_deref()).unwrap_or_default();
+            let new = NewRoom {
+                title: convened.title.clone(),
+                pattern: Some(convened.pattern.to_string()),
+                settings: as_given(*convened.settings, hidden),
+                members: convened.members.iter().map(as_new).collect(),
+            };
+            return room.open(&new, account, now).map_err(refused);
+        }
+        let Some(author) = &entry.author else {
+            let due = room.tick(now, Timestamp::default());
+            return due.ok_or_else(|| format!("nothing gave the server cause to write a {} entry here", entry.kind));
+        };
+        let message = match event {
+            Event::Joined(member) => {
+                return room.admit((member.via != Via::Invite).then_some(author), &as_new(&member), now).map_err(refused);
+            }
+            Event::Reissued(reissued) => return room.reissue(author, reissued.name.as_str(), now).map_err(refused),
+            Event::Settings(change) => {
+                let mut given = as_given(*change.settings, hidden);
+                given.retain(|key, _| change.changed.contains(key));
+                return room.change_settings(author, &given, now).map_err(refused);
+            }
+            Event::Convened(convened) => {
+                Message::Convened(Convene { pattern: Some(convened.pattern), settings: as_given(*convened.settings, hidden) })
+            }
+            Event::Nudge(nudged) => Message::Nudge(Nudge { name: nudged.names.first().filter(|_| nudged.names.len() == 1).cloned() }),
+            Event::Done(end) => Message::Done(Done { outcome: end.outcome, result: end.result, record: end.record, next: end.next }),
+            event => {
+                let message = event.said().ok_or_else(|| format!("only the server writes a {} entry", entry.kind))?;
+                read::vet(&message, entry.body.as_deref()).map_err(refused)?;
+                message
+            }
+        };
+        let reading = Reading { body: entry.body.clone(), usage: entry.usage(), ..message.into() };
+        room.decide(author, reading, &self.bodies, now).map_err(refused)
+    }
+
+    fn keep_bodies(&mut self, entry: &Entry) {
+        let state = &self.room.state;
+        match (&entry.body, entry.kind.as_str()) {
+            (_, "convened") => self.bodies.clear(),
+            // FINAL may reopen any draft of a circle, while a loop needs only its parts as they stand.
+            (Some(body), _) => {
+                self.bodies.insert(entry.seq, body.as_str().into());
+                if state.gate().is_some() {
+                    let parts = state.run.progress.entries();
+                    self.bodies.retain(|seq, _| parts.contains(seq));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn compare(entry: &Entry, act: &Act) -> Result<(), String> {
+    let (kind, data) = act.kind_and_data();
+    if entry.kind != kind || entry.author != act.author {
+        let author = act.author.as_ref().map_or("the server", |author| author.as_str());
+        return Err(format!("the rules give a {kind} entry by {author} here"));
+    }
+    let recorded = entry.data.as_ref().unwrap_or(&Value::Null);
+    if *recorded != data {
+        let keys = [&data, recorded].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+        let key = keys.into_iter().find(|&key| recorded.get(key) != data.get(key)).map_or("", String::as_str);
+        return Err(format!("its {key:?} is {:.200}, and the rules give {:.200}", recorded[key].to_string(), data[key].to_string()));
+    }
+    if entry.text.as_ref() != Some(&act.text) {
+        return Err("its text does not say what its data says".into());
+    }
+    if entry.body.is_some() && kind != "draft" {
+        return Err("only a draft has a body".into());
+    }
+    Ok(())
+}
+
+fn as_new(member: &Member) -> NewMember {
+    NewMember { name: member.name.to_string(), roles: member.roles.clone(), kind: member.kind }
+}
+
+/// Recorded settings as a convener could have given them, every one spelled out.
+fn as_given(mut settings: Settings, hidden: Option<&Guidance>) -> Map<String, Value> {
+    if let (Some(gate), Some(hidden)) = (&mut settings.gate, hidden) {
+        gate.guidance = hidden.clone();
+    }
+    let mut given = settings.to_map();
+    if settings.gate.is_some() {
+        for key in ["rubric", "lenses"] {
+            given.entry(key).or_insert(Value::Null);
+        }
+    }
+    given
+}

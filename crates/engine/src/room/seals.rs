@@ -1,0 +1,164 @@
+//! The one place that decides who sees what.
+//!
+//! There are two seals. A blind round's answers are their authors' alone until the round is over. A hidden rubric,
+//! with its verdicts and tallies, is for critics and the convener for good.
+
+use std::collections::HashMap;
+
+use super::{Room, State, apply::Origin};
+use crate::{Event, Member, Name, Role, Seq};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Seals {
+    /// In the record's order.
+    secrets: Vec<Secret>,
+    /// The entries that may lift a seal, in order, each with the first of `secrets` that it can reach.
+    lifts: Vec<(Seq, usize)>,
+    /// Each member's standing from each entry at which it changed.
+    standings: HashMap<Name, Vec<(Seq, Standing)>>,
+    /// The entry that opened the blind round that is open.
+    blind_since: Option<Seq>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Secret {
+    seq: Seq,
+    author: Option<Name>,
+    /// The entry from which it is no longer blind: its own if it never was, and None while its round is open.
+    unblinded: Option<Seq>,
+    hidden: bool,
+}
+
+/// Where a member stands towards a hidden rubric.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Standing {
+    /// A critic or the convener.
+    Privy,
+    /// A creator, who gets none of it, whatever they were before.
+    Worker,
+    /// Anybody else, who keeps only what they were shown while they were privy.
+    Bystander,
+}
+
+impl Standing {
+    fn of(member: &Member) -> Self {
+        match (member.is(Role::Critic) || member.is(Role::Convener), member.is(Role::Creator)) {
+            (true, _) => Self::Privy,
+            (false, true) => Self::Worker,
+            (false, false) => Self::Bystander,
+        }
+    }
+}
+
+impl Seals {
+    /// Follows an event that `state` has just applied.
+    pub(super) fn apply(&mut self, event: &Event, Origin { seq, author, .. }: Origin<'_>, state: &State) {
+        let is_answer = matches!(event, Event::Critique(_) | Event::Verdict(_));
+        let blind = is_answer && self.blind_since.is_some();
+        let hidden = match event {
+            Event::Rubric(_) => true,
+            Event::Verdict(_) | Event::Tally(_) => state.gate().is_some_and(|gate| gate.hide_rubric),
+            _ => false,
+        };
+        if blind || hidden {
+            self.secrets.push(Secret { seq, author: author.cloned(), unblinded: (!blind).then_some(seq), hidden });
+        }
+
+        let in_blind_round = state.settings.blind && state.run.open_round().is_some();
+        if in_blind_round {
+            self.blind_since.get_or_insert(seq);
+        } else if let Some(since) = self.blind_since.take() {
+            let first = self.secrets.partition_point(|secret| secret.seq < since);
+            self.secrets[first..].iter_mut().for_each(|secret| _ = secret.unblinded.get_or_insert(seq));
+            self.lifts.push((seq, first));
+        }
+
+        match event {
+            Event::Joined(member) => self.stand(member, seq),
+            Event::Convened(_) | Event::Cast(_) | Event::Leaving(_) => {
+                state.members.present().for_each(|seat| self.stand(&seat.member, seq));
+                if !matches!(event, Event::Convened(_)) && self.secrets.iter().any(|secret| secret.hidden) {
+                    self.lifts.push((seq, 0));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn stand(&mut self, member: &Member, seq: Seq) {
+        let (history, standing) = (self.standings.entry(member.name.clone()).or_default(), Standing::of(member));
+        if history.last().is_none_or(|&(_, last)| last != standing) {
+            history.push((seq, standing));
+        }
+    }
+
+    fn secret(&self, seq: Seq) -> Option<&Secret> {
+        self.secrets.binary_search_by_key(&seq, |secret| secret.seq).ok().map(|index| &self.secrets[index])
+    }
+
+    fn lift(&self, seq: Seq) -> Option<&[Secret]> {
+        let index = self.lifts.binary_search_by_key(&seq, |&(seq, _)| seq).ok()?;
+        Some(&self.secrets[self.lifts[index].1..])
+    }
+
+    /// Whether `reader` could see `secret` when the record ended at `head`.
+    fn shows(&self, secret: &Secret, reader: &Name, head: Seq) -> bool {
+        if secret.author.as_ref() == Some(reader) {
+            return true;
+        }
+        let Some(unblinded) = secret.unblinded.filter(|&unblinded| unblinded <= head) else { return false };
+        if !secret.hidden {
+            return true;
+        }
+        let history = self.standings.get(reader).map_or(&[][..], Vec::as_slice);
+        let history = &history[..history.partition_point(|&(since, _)| since <= head)];
+        match history.last() {
+            Some((_, Standing::Privy)) => true,
+            Some((_, Standing::Bystander)) => {
+                history.windows(2).any(|spell| spell[0].1 == Standing::Privy && unblinded < spell[1].0)
+            }
+            Some((_, Standing::Worker)) | None => false,
+        }
+    }
+}
+
+impl Room {
+    /// Whether this entry is sealed from anybody now.
+    pub fn is_secret(&self, seq: Seq) -> bool {
+        self.seals.secret(seq).is_some_and(|secret| secret.hidden || secret.unblinded.is_none())
+    }
+
+    /// Whether `reader` may see this entry's content now. An entry that this room has not applied yet is nobody's.
+    pub fn may_see(&self, reader: &Name, seq: Seq) -> bool {
+        seq <= self.head && self.seals.secret(seq).is_none_or(|secret| self.seals.shows(secret, reader, self.head))
+    }
+
+    /// Whether this entry may reveal anything to anybody.
+    pub fn lifts_seals(&self, seq: Seq) -> bool {
+        self.seals.lift(seq).is_some_and(|secrets| !secrets.is_empty())
+    }
+
+    /// The earlier entries whose seal this entry lifted for `reader`, and which they may still see.
+    pub fn reveals(&self, reader: &Name, seq: Seq) -> Vec<Seq> {
+        let shows = |secret, head| self.seals.shows(secret, reader, head);
+        let earlier = self.seals.lift(seq).unwrap_or_default().iter().take_while(|secret| secret.seq < seq);
+        let lifted = earlier.filter(|secret| !shows(secret, Seq(seq.0 - 1)) && shows(secret, seq) && shows(secret, self.head));
+        lifted.map(|secret| secret.seq).collect()
+    }
+
+    /// Whether `reader` may see the rubric and the lenses in the settings.
+    pub(super) fn may_see_guidance(&self, reader: &Member) -> bool {
+        self.state.gate().is_some_and(|gate| !gate.hide_rubric || Standing::of(reader) == Standing::Privy)
+    }
+
+    /// The text of an entry as it was sent is for its author and the convener.
+    pub fn may_see_as_sent(&self, reader: &Name, author: &Name, seq: Seq) -> bool {
+        (reader == author || self.state.members.is(reader, Role::Convener)) && self.may_see(reader, seq)
+    }
+
+    /// So is a refused post, except that a failed try at a blind round's answer is as sealed as the answer.
+    pub fn may_see_refused(&self, reader: &Name, author: &Name, head_then: Seq) -> bool {
+        let blind = head_then > self.head || self.seals.blind_since.is_some_and(|since| since <= head_then);
+        reader == author || (self.state.members.is(reader, Role::Convener) && !blind)
+    }
+}

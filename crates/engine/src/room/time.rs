@@ -1,0 +1,47 @@
+//! The server keeps time: a nudge at half of a timeout, and the end of the wait at the whole of it.
+
+use super::{Decision, Room, State, run::Stage};
+use crate::{
+    Event, Timestamp,
+    event::{EndReason, Nudged},
+};
+
+impl State {
+    /// The timeout of the present wait. None runs before the first draft, or against the convener.
+    pub(super) fn timeout_s(&self) -> Option<u32> {
+        match self.run.stage {
+            Stage::Checking(_) | Stage::Critiquing(_) => self.settings.turn_timeout_s,
+            Stage::Gathering | Stage::Revising => self.run.started.and(self.settings.creator_timeout_s),
+            _ => None,
+        }
+    }
+
+    /// When to nudge, and when the wait ends. Nobody could post while the server was away, so neither comes sooner than
+    /// half the timeout after `awake_since`.
+    pub(super) fn alarms(&self, awake_since: Timestamp) -> Option<(Timestamp, Timestamp)> {
+        let half = i64::from(self.timeout_s()?) * 500;
+        let wait = &self.run.wait;
+        let nudge = wait.since.max(awake_since).plus_millis(half);
+        let end = wait.since.plus_millis(half).max(awake_since).max(wait.renewed.unwrap_or_default()).plus_millis(half);
+        Some((nudge, end))
+    }
+}
+
+impl Room {
+    /// When [`Room::tick`] next has something to do. `awake_since` is when the server, or its database, came back.
+    pub fn next_deadline(&self, awake_since: Timestamp) -> Option<Timestamp> {
+        let (nudge, end) = self.state.alarms(awake_since)?;
+        Some(if self.state.stragglers().is_empty() { end } else { nudge })
+    }
+
+    /// The one thing that is due first, if any is. Another may be due once it has been applied.
+    pub fn tick(&self, now: Timestamp, awake_since: Timestamp) -> Option<Decision> {
+        self.next_deadline(awake_since).filter(|&due| due <= now)?;
+        let names = self.state.stragglers();
+        let event = match names.is_empty() {
+            false => Event::Nudge(Nudged { names }),
+            true => self.state.round_closed().unwrap_or_else(|| self.state.ending(EndReason::Timeout)),
+        };
+        Some(self.follow_through(None, vec![event], None, now))
+    }
+}

@@ -1,0 +1,173 @@
+//! The canonical text of an event. It is hashed and replayed, so it is a part of the record's format.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::State;
+use crate::{
+    Event, Member, Message, Name, Role, Via,
+    event::{Convened, Counts, End, RoundClosed, SettingsChanged, Status, Tally},
+    message::{Changes, Outcome},
+    settings::Guidance,
+    spell,
+};
+
+impl Event {
+    /// The form that this event records, where its text is that form's.
+    pub(super) fn said(&self) -> Option<Message> {
+        Some(match self {
+            Self::Chat(chat) => Message::Chat(chat.clone()),
+            Self::Draft(drafted) => Message::Draft(drafted.said.clone()),
+            Self::Critique(critiqued) => Message::Critique(critiqued.said.clone()),
+            Self::Final(called) => Message::Final(called.said.clone()),
+            Self::Abstain(reason) => Message::Abstain(reason.clone()),
+            Self::Close(close) => Message::Close(close.clone()),
+            Self::Stop(reason) => Message::Stop(reason.clone()),
+            Self::Joining(joining) => Message::Joining(joining.clone()),
+            Self::Cast(cast) => Message::Cast(cast.clone()),
+            Self::Leaving(leaving) => Message::Leaving(leaving.clone()),
+            Self::Removed(remove) => Message::Removed(remove.clone()),
+            Self::Verdict(verdict) => Message::Verdict(verdict.clone()),
+            Self::Evidence(evidence) => Message::Evidence(evidence.clone()),
+            Self::Ruling(ruling) => Message::Ruling(ruling.clone()),
+            Self::Dispute(dispute) => Message::Dispute(dispute.clone()),
+            Self::ChangeRequest(request) => {
+                Message::ChangeRequest(Changes { draft: request.draft, directives: request.directives.clone() })
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl State {
+    /// The text of an event that has just been applied.
+    pub(super) fn word(&self, event: &Event) -> String {
+        match event {
+            Event::Chat(chat) => chat.text.clone(),
+            Event::Convened(convened) => self.word_convened(convened),
+            Event::Rubric(guidance) => word_rubric(guidance),
+            Event::Settings(change) => word_settings(change),
+            Event::Joined(member) => word_joined(member),
+            Event::Reissued(reissued) => format!("REISSUED · {}", reissued.name),
+            Event::Nudge(nudged) => format!("NUDGE · {}", list(&nudged.names)),
+            Event::RoundClosed(RoundClosed { round, draft, absent, dropped }) => {
+                format!("ROUND CLOSED · round {round} · draft {draft}\nabsent: {}\ndropped: {}", list(absent), list(dropped))
+            }
+            Event::Tally(tally) => word_tally(tally),
+            Event::Escalated(escalated) => format!("ESCALATED · {}", token(&escalated.escalation)),
+            Event::Done(end) => self.word_done(end),
+            _ => spell::message(&event.said().expect("every other event records a member's form")),
+        }
+    }
+
+    fn word_convened(&self, Convened { pattern, members, settings, .. }: &Convened) -> String {
+        let holders = |role| members.iter().filter(|member| member.is(role)).map(|member| &member.name).collect::<Vec<&Name>>();
+        let mut roles = format!(
+            "convener={}, creator={}, critics={}",
+            list(&holders(Role::Convener)),
+            list(&holders(Role::Creator)),
+            list(&holders(Role::Critic))
+        );
+        let checkers = holders(Role::Checker);
+        if !checkers.is_empty() {
+            roles += &format!(", checkers={}", list(&checkers));
+        }
+        let [artifact, inputs, overrides] =
+            [&settings.artifact, &settings.inputs, &settings.overrides].map(|text| text.as_deref().unwrap_or("none"));
+        format!(
+            "CONVENED · pattern: {pattern} v1 · room: {}\nroles: {roles}\nartifact: {artifact}\ninputs: {inputs}\n\
+             membership: fixed-per-round\noverrides: {overrides}",
+            self.id
+        )
+    }
+
+    fn word_done(&self, end: &End) -> String {
+        let mut result = end.result.clone().unwrap_or_else(|| match (end.draft, end.outcome) {
+            (None, _) => "none".into(),
+            (Some(draft), Outcome::Completed) => format!("draft {draft} final"),
+            (Some(draft), _) => format!("draft {draft} unfinished"),
+        });
+        let mut record = format!("room transcript - {} round{}", end.rounds, if end.rounds == 1 { "" } else { "s" });
+        let open = if self.gate().is_some() {
+            result += if end.approved { " - SHIP" } else { " - NO-SHIP" };
+            let tallied = self.run.closed.iter().rev().find_map(|round| round.tally.as_ref());
+            word_counts(tallied.map(|(_, tally)| tally.findings).unwrap_or_default())
+        } else {
+            let items = self.ledger(end.draft, |_| true);
+            record += &format!(", {} MUST-FIX declined", items.iter().filter(|item| item.status == Status::Declined).count());
+            let open = items.iter().filter(|item| item.open).map(|item| format!("{}: {}", item.id, item.must_fix));
+            joined(&open.collect::<Vec<_>>(), "; ")
+        };
+        format!(
+            "DONE · pattern: {} v1 · room: {}\noutcome: {}\nresult: {result}\nrecord: {}\nopen: {open}\nnext: {}",
+            self.pattern,
+            self.id,
+            token(&end.outcome),
+            end.record.as_ref().or(self.settings.record.as_ref()).unwrap_or(&record),
+            end.next.as_deref().unwrap_or("none"),
+        )
+    }
+}
+
+fn word_joined(member: &Member) -> String {
+    let roles = if member.roles.is_empty() { "observer".into() } else { list(&member.roles) };
+    let via = if member.via == Via::Invite { "by invite" } else { "seat issued by the convener" };
+    format!("JOINED · {roles} · {} · {} · {via}", member.name, token(&member.kind))
+}
+
+fn word_rubric(Guidance { rubric, lenses }: &Guidance) -> String {
+    let criteria = rubric.iter().map(|criterion| {
+        format!("\n- {}{}: {}", criterion.name, if criterion.blocker { " (blocker)" } else { "" }, criterion.asks)
+    });
+    let lenses = lenses.iter().map(|(critic, lens)| format!("\nlens for {critic}: {lens}"));
+    ["RUBRIC".into()].into_iter().chain(criteria).chain(lenses).collect()
+}
+
+/// Values are written as JSON, which keeps a brief of several lines on one.
+fn word_settings(SettingsChanged { changed, settings }: &SettingsChanged) -> String {
+    let values = settings.to_map();
+    let line = |key: &String| match values.get(key).and_then(|value| serde_json_canonicalizer::to_string(value).ok()) {
+        Some(value) => format!("\n{key}: {value}"),
+        None => format!("\n{key}: changed"),
+    };
+    ["SETTINGS".into()].into_iter().chain(changed.iter().map(line)).collect()
+}
+
+fn word_tally(tally: &Tally) -> String {
+    let Tally { round, draft, passes, critics, sources, .. } = tally;
+    format!(
+        "TALLY · round {round} · draft {draft} · {}\nvotes: {passes} of {critics}\nscore: {}\nsources: {sources}\n\
+         findings: {}\nshort of: {}",
+        if tally.passed { "PASS" } else { "FAIL" },
+        list(tally.score.as_slice()),
+        word_counts(tally.findings),
+        list(&tally.shortfalls.iter().map(token).collect::<Vec<_>>()),
+    )
+}
+
+fn word_counts(Counts { blocker, major, minor, nit }: Counts) -> String {
+    let counts = [(blocker, "blocker"), (major, "major"), (minor, "minor"), (nit, "nit")];
+    list(&counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>())
+}
+
+/// A variant's name on the wire.
+pub(super) fn token(variant: &impl Serialize) -> String {
+    match serde_json::to_value(variant) {
+        Ok(Value::String(name)) => name,
+        _ => unreachable!("only plain variants are worded"),
+    }
+}
+
+/// `Cy, Di`, or `none`.
+pub(super) fn list(items: &[impl Display]) -> String {
+    joined(items, ", ")
+}
+
+fn joined(items: &[impl Display], separator: &str) -> String {
+    match items {
+        [] => "none".into(),
+        _ => items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator),
+    }
+}
