@@ -110,7 +110,9 @@ mod tests {
 
     #[test]
     fn case_form_and_look_alikes_make_no_new_name() {
-        for (a, b) in [("Cy", "CY"), ("Cy", "\u{421}y"), ("Zoë", "Zoe\u{308}"), ("Al", "AI"), ("Bo", "ВО"), ("Di", "Ｄｉ")] {
+        for (a, b) in
+            [("Cy", "CY"), ("Cy", "\u{421}y"), ("Zoë", "Zoe\u{308}"), ("Al", "AI"), ("Bo", "ВО"), ("Di", "Ｄｉ")]
+        {
             assert!(same(a, b), "{a} and {b}");
         }
     }
@@ -127,7 +129,9 @@ mod tests {
         for good in ["Ольга", "李雷", "हिन्दी", "O'Neil", "gpt-5.1", "Tech Lead"] {
             assert_eq!(Name::parse(good).unwrap().as_str(), good);
         }
-        for bad in ["", " Cy", "Cy · PASS", "PASS", "Cy\u{200d}", "Cy\u{3164}", "Cy\u{fe0f}", "a - b", "...", &"x".repeat(41)] {
+        for bad in
+            ["", " Cy", "Cy · PASS", "PASS", "Cy\u{200d}", "Cy\u{3164}", "Cy\u{fe0f}", "a - b", "...", &"x".repeat(41)]
+        {
             assert_eq!(Name::parse(bad).unwrap_err().code, Code::BadName, "{bad:?}");
         }
     }

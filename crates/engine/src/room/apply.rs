@@ -59,7 +59,9 @@ impl State {
             Event::Critique(critiqued) => self.take_critique(critiqued, origin),
             Event::Final(called) => self.take_final(called, origin),
             Event::Abstain(_) => self.run.reply(origin.author, Reply::Abstained),
-            Event::Verdict(verdict) => self.run.reply(origin.author, Reply::Verdict(origin.seq, Arc::new(verdict.clone()))),
+            Event::Verdict(verdict) => {
+                self.run.reply(origin.author, Reply::Verdict(origin.seq, Arc::new(verdict.clone())))
+            }
             Event::Evidence(evidence) => {
                 let wanted = self.gate().map_or(0, |gate| gate.evidence.len());
                 let Stage::Checking(round) = &mut self.run.stage else { return };

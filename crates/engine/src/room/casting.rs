@@ -80,10 +80,14 @@ impl State {
                 Refusal::new(Code::RoomFull, format!("A room holds up to {} critics.", limits::CRITICS))
                     .hint("They can still join as an observer."),
             ),
-            Role::Critic if self.gate().is_some_and(|gate| gate.form != Form::Decision && gate.guidance.rubric.is_empty()) => Some(
-                Refusal::new(Code::BadSettings, "This loop has no rubric for a critic to judge by.")
-                    .hint("Give the next run a rubric, then add the critic."),
-            ),
+            Role::Critic
+                if self.gate().is_some_and(|gate| gate.form != Form::Decision && gate.guidance.rubric.is_empty()) =>
+            {
+                Some(
+                    Refusal::new(Code::BadSettings, "This loop has no rubric for a critic to judge by.")
+                        .hint("Give the next run a rubric, then add the critic."),
+                )
+            }
             _ => None,
         };
         refusal.map_or(Ok(()), |refusal| Err(refusal.field("role")))

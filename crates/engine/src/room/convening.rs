@@ -15,7 +15,8 @@ use crate::{
 };
 
 /// The settings that may change during a run. The others would change the rules under those playing by them.
-pub(super) const CHANGE_DURING_A_RUN: [&str; 5] = ["max_rounds", "turn_timeout_s", "creator_timeout_s", "chat", "brief"];
+pub(super) const CHANGE_DURING_A_RUN: [&str; 5] =
+    ["max_rounds", "turn_timeout_s", "creator_timeout_s", "chat", "brief"];
 
 impl Room {
     /// The first entries of a room that `account` convenes.
@@ -33,7 +34,8 @@ impl Room {
         let pattern = new.pattern.as_deref().map_or(Ok(Pattern::default()), Pattern::parse)?;
         let settings = Settings::resolve(pattern, None, &new.settings)?;
 
-        let mut state = State { title: new.title.trim().into(), pattern, settings: Arc::new(settings.clone()), ..State::default() };
+        let mut state =
+            State { title: new.title.trim().into(), pattern, settings: Arc::new(settings.clone()), ..State::default() };
         for new in &new.members {
             let mut member = state.new_member(new, Via::Issued)?;
             if member.is(Role::Convener) {
@@ -49,7 +51,9 @@ impl Room {
         self.require_convener(by)?;
         let state = &self.state;
         if given.is_empty() {
-            return Err(bad_setting("settings", "No setting was given.").hint(r#"Send those to change: {"max_rounds": 8}"#));
+            return Err(
+                bad_setting("settings", "No setting was given.").hint(r#"Send those to change: {"max_rounds": 8}"#)
+            );
         }
         let running = state.run.end().is_none();
         let settings = Settings::resolve(state.pattern, Some(&state.settings), given)?;
@@ -113,29 +117,41 @@ impl State {
     fn fit_to_cast(&self, mut settings: Settings, before: Option<&Settings>) -> Result<Settings, Refusal> {
         let creators = self.members.holding(Role::Creator).count();
         if creators > 1 && settings.gate.as_ref().is_none_or(|gate| gate.parts.is_empty()) {
-            return Err(Refusal::new(Code::SeatTaken, format!("There are {creators} creators, and a run without parts has one."))
-                .hint("All but one can post LEAVING · creator"));
+            return Err(Refusal::new(
+                Code::SeatTaken,
+                format!("There are {creators} creators, and a run without parts has one."),
+            )
+            .hint("All but one can post LEAVING · creator"));
         }
         let Some(gate) = &mut settings.gate else { return Ok(settings) };
         let before = before.and_then(|settings| settings.gate.as_ref());
-        if gate.form != Form::Decision && gate.guidance.rubric.is_empty() && self.members.holding(Role::Critic).next().is_some() {
+        if gate.form != Form::Decision
+            && gate.guidance.rubric.is_empty()
+            && self.members.holding(Role::Critic).next().is_some()
+        {
             return Err(settings::missing_rubric());
         }
         if before.is_none_or(|before| before.parts != gate.parts) {
             for part in &mut gate.parts {
                 // A later run may name any member, since more creators can be cast only once there are parts.
                 let creator = self.members.named(part.creator.as_str()).ok();
-                let creator = creator.filter(|member| member.is(Role::Creator) || self.run.number > 0).ok_or_else(|| {
-                    bad_setting("parts", format!("The part {} has no creator: {:.60} is not one here.", part.name, part.creator))
+                let creator =
+                    creator.filter(|member| member.is(Role::Creator) || self.run.number > 0).ok_or_else(|| {
+                        bad_setting(
+                            "parts",
+                            format!("The part {} has no creator: {:.60} is not one here.", part.name, part.creator),
+                        )
                         .hint("Name a member who has the role creator.")
-                })?;
+                    })?;
                 part.creator = creator.name.clone();
             }
         }
         if before.is_none_or(|before| before.guidance.lenses != gate.guidance.lenses) {
             let lenses = std::mem::take(&mut gate.guidance.lenses).into_iter().map(|(critic, lens)| {
                 let critic = self.members.named(critic.as_str());
-                critic.map(|critic| (critic.name.clone(), lens)).map_err(|refusal| Refusal { code: Code::BadSettings, ..refusal }.field("lenses"))
+                critic
+                    .map(|critic| (critic.name.clone(), lens))
+                    .map_err(|refusal| Refusal { code: Code::BadSettings, ..refusal }.field("lenses"))
             });
             gate.guidance.lenses = lenses.collect::<Result<_, _>>()?;
         }

@@ -42,7 +42,13 @@ impl Room {
         }
     }
 
-    pub fn decide(&self, author: &Name, reading: Reading, bodies: &Bodies, now: Timestamp) -> Result<Decision, Refusal> {
+    pub fn decide(
+        &self,
+        author: &Name,
+        reading: Reading,
+        bodies: &Bodies,
+        now: Timestamp,
+    ) -> Result<Decision, Refusal> {
         let Reading { message, body, warnings, about, usage } = reading;
         if self.member(author).is_none() {
             return Err(Refusal::new(Code::Unauthorized, "You are not a member of this room.")
@@ -51,8 +57,10 @@ impl Room {
         if matches!(message, Message::Done(_)) && self.end().is_some() {
             return Ok(Decision { duplicate_of: self.done, ..Decision::default() });
         }
-        let mut post = Posting { author, body: body.as_deref(), bodies, warnings, about, wait: self.state.run.wait.about };
-        let events = self.state.judge(message, &mut post).and_then(|events| post.require_present_wait().map(|()| events));
+        let mut post =
+            Posting { author, body: body.as_deref(), bodies, warnings, about, wait: self.state.run.wait.about };
+        let events =
+            self.state.judge(message, &mut post).and_then(|events| post.require_present_wait().map(|()| events));
         let events = events.map_err(|refusal| self.with_next_step(author, refusal))?;
         let warnings = post.warnings;
         let mut decision = self.follow_through(Some(author), events, usage, now);
@@ -108,7 +116,9 @@ impl State {
             Message::Verdict(verdict) => self.verdict(verdict, post),
             Message::Evidence(evidence) => self.evidence(evidence, post),
             Message::ChangeRequest(changes) => self.bridge(changes, post),
-            Message::Ruling(ruling) => self.require_may_rule(post.author, ruling.ruling).map(|()| Event::Ruling(ruling)),
+            Message::Ruling(ruling) => {
+                self.require_may_rule(post.author, ruling.ruling).map(|()| Event::Ruling(ruling))
+            }
             Message::Dispute(dispute) => self.require_may_dispute(post.author).map(|()| Event::Dispute(dispute)),
         };
         event.map(|event| vec![event])
@@ -143,7 +153,10 @@ impl State {
         if between_work || self.settings.chat == Floor::Always || self.members.is(author, Role::Convener) {
             return Ok(());
         }
-        Err(Refusal::new(Code::FloorClosed, "This was read as chat, and only the convener may chat while the work is on."))
+        Err(Refusal::new(
+            Code::FloorClosed,
+            "This was read as chat, and only the convener may chat while the work is on.",
+        ))
     }
 
     /// `what` belongs to whoever holds one of `roles`.

@@ -39,7 +39,8 @@ impl State {
     }
 
     fn require_critics(&self) -> Result<(), Refusal> {
-        let checks_alone = self.gate().is_some_and(|gate| gate.preset == Preset::Evidence && gate.guidance.rubric.is_empty());
+        let checks_alone =
+            self.gate().is_some_and(|gate| gate.preset == Preset::Evidence && gate.guidance.rubric.is_empty());
         if checks_alone || self.members.holding(Role::Critic).next().is_some() {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use super::{
     run::{Reply, Stage},
 };
 use crate::{
-    Code, Event, Name, Refusal, Role,
+    Code, Event, Name, Refusal, Role, Warning, WarningCode,
     event::{End, EndReason},
     message::{Done, Outcome, Rule},
 };
@@ -22,7 +22,8 @@ impl State {
             EndReason::Final | EndReason::Ruling => round.and_then(|round| self.run.draft(round.draft)),
             _ => self.run.draft(self.run.last_draft()),
         };
-        let ruled_out = round.and_then(|round| round.ruling.as_ref()).is_some_and(|ruling| ruling.ruling == Rule::Abandon);
+        let ruled_out =
+            round.and_then(|round| round.ruling.as_ref()).is_some_and(|ruling| ruling.ruling == Rule::Abandon);
         let outcome = match reason {
             EndReason::Switched => Outcome::Switched,
             EndReason::Abandoned | EndReason::Timeout => Outcome::Abandoned,
@@ -69,9 +70,16 @@ impl State {
         }
     }
 
-    pub(super) fn done(&self, Done { outcome, result, record, next }: Done, post: &mut Posting<'_>) -> Result<Event, Refusal> {
+    pub(super) fn done(
+        &self,
+        Done { outcome, mut result, record, next }: Done,
+        post: &mut Posting<'_>,
+    ) -> Result<Event, Refusal> {
         let reason = self.require_may_end(post.author, outcome)?;
-        let result = result.filter(|_| outcome != Outcome::Completed);
+        if result.take_if(|_| outcome == Outcome::Completed).is_some() {
+            let message = "The result: line was left out, since the server words the result of a completed run.";
+            post.warnings.push(Warning::new(WarningCode::IgnoredText, message));
+        }
         Ok(Event::Done(End { result, record, next, ..self.end_for(reason) }))
     }
 }

@@ -189,6 +189,11 @@ impl Room {
         self.state.pattern
     }
 
+    /// All of them, a hidden rubric too: what a member may know of them is in their view.
+    pub fn settings(&self) -> &Settings {
+        &self.state.settings
+    }
+
     pub fn head(&self) -> Seq {
         self.head
     }

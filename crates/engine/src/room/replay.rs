@@ -50,12 +50,16 @@ impl Replay {
             self.held.take().iter().chain([entry]).for_each(|entry| self.room.apply(entry));
             return Ok(());
         }
-        let event = entry.event().map_err(|error| format!("it is no {:?} entry that the rules know: {error}", entry.kind))?;
+        let event =
+            entry.event().map_err(|error| format!("it is no {:?} entry that the rules know: {error}", entry.kind))?;
         if let Some(held) = self.held.take() {
             let Event::Rubric(guidance) = &event else {
                 return Err(format!("entry {} hides its rubric, so the rubric's own entry belongs here", held.seq));
             };
-            let judged = held.event().map_err(|error| error.to_string()).and_then(|event| self.take(&held, event, Some(guidance)));
+            let judged = held
+                .event()
+                .map_err(|error| error.to_string())
+                .and_then(|event| self.take(&held, event, Some(guidance)));
             judged.map_err(|why| format!("with this rubric, entry {} is at fault: {why}", held.seq))?;
         } else if self.expected.is_empty() && self.rubric_follows(&event) {
             self.held = Some(entry.clone());
@@ -66,9 +70,12 @@ impl Replay {
 
     /// Says so if the record stops in the middle of a commit.
     pub fn finish(&self) -> Result<(), String> {
-        let missing = self.held.as_ref().map(|_| "rubric".into()).or(self.expected.front().map(|act| act.kind_and_data().0));
+        let missing =
+            self.held.as_ref().map(|_| "rubric".into()).or(self.expected.front().map(|act| act.kind_and_data().0));
         match missing {
-            Some(kind) if self.sealed_from.is_none() => Err(format!("the record stops before the {kind} entry that had to follow")),
+            Some(kind) if self.sealed_from.is_none() => {
+                Err(format!("the record stops before the {kind} entry that had to follow"))
+            }
             _ => Ok(()),
         }
     }
@@ -129,7 +136,10 @@ impl Replay {
         if let Event::Convened(convened) = &event
             && convened.rules != RULES_VERSION
         {
-            return Err(format!("it was played by version {} of the rules, and this release knows {RULES_VERSION}", convened.rules));
+            return Err(format!(
+                "it was played by version {} of the rules, and this release knows {RULES_VERSION}",
+                convened.rules
+            ));
         }
         if room.head == Seq(0) {
             let Event::Convened(convened) = event else { return Err("a record begins with a convened entry".into()) };
@@ -148,7 +158,9 @@ impl Replay {
         };
         let message = match event {
             Event::Joined(member) => {
-                return room.admit((member.via != Via::Invite).then_some(author), &as_new(&member), now).map_err(refused);
+                return room
+                    .admit((member.via != Via::Invite).then_some(author), &as_new(&member), now)
+                    .map_err(refused);
             }
             Event::Reissued(reissued) => return room.reissue(author, reissued.name.as_str(), now).map_err(refused),
             Event::Settings(change) => {
@@ -156,11 +168,16 @@ impl Replay {
                 given.retain(|key, _| change.changed.contains(key));
                 return room.change_settings(author, &given, now).map_err(refused);
             }
-            Event::Convened(convened) => {
-                Message::Convened(Convene { pattern: Some(convened.pattern), settings: as_given(*convened.settings, hidden) })
+            Event::Convened(convened) => Message::Convened(Convene {
+                pattern: Some(convened.pattern),
+                settings: as_given(*convened.settings, hidden),
+            }),
+            Event::Nudge(nudged) => {
+                Message::Nudge(Nudge { name: nudged.names.first().filter(|_| nudged.names.len() == 1).cloned() })
             }
-            Event::Nudge(nudged) => Message::Nudge(Nudge { name: nudged.names.first().filter(|_| nudged.names.len() == 1).cloned() }),
-            Event::Done(end) => Message::Done(Done { outcome: end.outcome, result: end.result, record: end.record, next: end.next }),
+            Event::Done(end) => {
+                Message::Done(Done { outcome: end.outcome, result: end.result, record: end.record, next: end.next })
+            }
             event => {
                 let message = event.said().ok_or_else(|| format!("only the server writes a {} entry", entry.kind))?;
                 read::vet(&message, entry.body.as_deref()).map_err(refused)?;
@@ -198,7 +215,11 @@ fn compare(entry: &Entry, act: &Act) -> Result<(), String> {
     if *recorded != data {
         let keys = [&data, recorded].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
         let key = keys.into_iter().find(|&key| recorded.get(key) != data.get(key)).map_or("", String::as_str);
-        return Err(format!("its {key:?} is {:.200}, and the rules give {:.200}", recorded[key].to_string(), data[key].to_string()));
+        return Err(format!(
+            "its {key:?} is {:.200}, and the rules give {:.200}",
+            recorded[key].to_string(),
+            data[key].to_string()
+        ));
     }
     if entry.text.as_ref() != Some(&act.text) {
         return Err("its text does not say what its data says".into());

@@ -70,7 +70,9 @@ impl State {
         self.require_running()?;
         match &self.run.stage {
             Stage::Critiquing(round) => Ok(round),
-            Stage::Checking(_) => Err(Refusal::new(Code::NoOpenRound, "Critics are asked once the checks have passed.")),
+            Stage::Checking(_) => {
+                Err(Refusal::new(Code::NoOpenRound, "Critics are asked once the checks have passed."))
+            }
             _ => Err(no_open_round()),
         }
     }
@@ -150,7 +152,12 @@ impl State {
             Stage::Checking(_) => self.waiting_on(),
             _ => round.critics_who(|reply| matches!(reply, Reply::Awaited | Reply::Abstained)),
         };
-        Some(Event::RoundClosed(RoundClosed { round: round.number, draft: round.draft, absent, dropped: round.dropped() }))
+        Some(Event::RoundClosed(RoundClosed {
+            round: round.number,
+            draft: round.draft,
+            absent,
+            dropped: round.dropped(),
+        }))
     }
 }
 

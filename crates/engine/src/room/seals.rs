@@ -142,7 +142,8 @@ impl Room {
     pub fn reveals(&self, reader: &Name, seq: Seq) -> Vec<Seq> {
         let shows = |secret, head| self.seals.shows(secret, reader, head);
         let earlier = self.seals.lift(seq).unwrap_or_default().iter().take_while(|secret| secret.seq < seq);
-        let lifted = earlier.filter(|secret| !shows(secret, Seq(seq.0 - 1)) && shows(secret, seq) && shows(secret, self.head));
+        let lifted =
+            earlier.filter(|secret| !shows(secret, Seq(seq.0 - 1)) && shows(secret, seq) && shows(secret, self.head));
         lifted.map(|secret| secret.seq).collect()
     }
 

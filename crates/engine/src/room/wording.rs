@@ -53,7 +53,11 @@ impl State {
             Event::Reissued(reissued) => format!("REISSUED · {}", reissued.name),
             Event::Nudge(nudged) => format!("NUDGE · {}", list(&nudged.names)),
             Event::RoundClosed(RoundClosed { round, draft, absent, dropped }) => {
-                format!("ROUND CLOSED · round {round} · draft {draft}\nabsent: {}\ndropped: {}", list(absent), list(dropped))
+                format!(
+                    "ROUND CLOSED · round {round} · draft {draft}\nabsent: {}\ndropped: {}",
+                    list(absent),
+                    list(dropped)
+                )
             }
             Event::Tally(tally) => word_tally(tally),
             Event::Escalated(escalated) => format!("ESCALATED · {}", token(&escalated.escalation)),
@@ -63,7 +67,8 @@ impl State {
     }
 
     fn word_convened(&self, Convened { pattern, members, settings, .. }: &Convened) -> String {
-        let holders = |role| members.iter().filter(|member| member.is(role)).map(|member| &member.name).collect::<Vec<&Name>>();
+        let holders =
+            |role| members.iter().filter(|member| member.is(role)).map(|member| &member.name).collect::<Vec<&Name>>();
         let mut roles = format!(
             "convener={}, creator={}, critics={}",
             list(&holders(Role::Convener)),
@@ -96,7 +101,8 @@ impl State {
             word_counts(tallied.map(|(_, tally)| tally.findings).unwrap_or_default())
         } else {
             let items = self.ledger(end.draft, |_| true);
-            record += &format!(", {} MUST-FIX declined", items.iter().filter(|item| item.status == Status::Declined).count());
+            record +=
+                &format!(", {} MUST-FIX declined", items.iter().filter(|item| item.status == Status::Declined).count());
             let open = items.iter().filter(|item| item.open).map(|item| format!("{}: {}", item.id, item.must_fix));
             joined(&open.collect::<Vec<_>>(), "; ")
         };
@@ -149,7 +155,13 @@ fn word_tally(tally: &Tally) -> String {
 
 fn word_counts(Counts { blocker, major, minor, nit }: Counts) -> String {
     let counts = [(blocker, "blocker"), (major, "major"), (minor, "minor"), (nit, "nit")];
-    list(&counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>())
+    list(
+        &counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, word)| format!("{count} {word}"))
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// A variant's name on the wire.

@@ -15,8 +15,21 @@ use crate::{
 };
 
 pub(super) const NAMES: [&str; 15] = [
-    "preset", "form", "vote", "hide_rubric", "on_limit", "min_score", "min_sources", "rubric", "lenses", "states", "evidence",
-    "sensitive", "budget", "bridge", "parts",
+    "preset",
+    "form",
+    "vote",
+    "hide_rubric",
+    "on_limit",
+    "min_score",
+    "min_sources",
+    "rubric",
+    "lenses",
+    "states",
+    "evidence",
+    "sensitive",
+    "budget",
+    "bridge",
+    "parts",
 ];
 /// Past three rounds, a loop is more often stuck than converging.
 pub(crate) const DEFAULT_LOOP_ROUNDS: u32 = 3;
@@ -35,7 +48,9 @@ pub(super) fn forget_derived(kept: &Gate, given: &Map<String, Value>, values: &m
     if given.get("preset").is_some_and(|preset| Some(preset) != values.get("preset")) {
         values.retain(|key, _| !["form", "vote", "hide_rubric", "on_limit", "max_rounds"].contains(&key.as_str()));
     }
-    if let Some(Value::Array(checks)) = values.get_mut("evidence").filter(|_| kept.sensitive && given.contains_key("sensitive")) {
+    if let Some(Value::Array(checks)) =
+        values.get_mut("evidence").filter(|_| kept.sensitive && given.contains_key("sensitive"))
+    {
         checks.pop_if(|check| check == SECURITY_CHECK);
     }
 }
@@ -71,7 +86,8 @@ pub(super) fn resolve(given: &Given) -> Result<Gate, Refusal> {
     gate.guidance.lenses.values().try_for_each(|lens| require_line("lenses", lens))?;
     match preset {
         Preset::Evidence if gate.evidence.is_empty() => {
-            Err(bad_setting("evidence", "The evidence preset needs checks.").hint(r#"List them: "evidence": ["tests", "links"]"#))
+            Err(bad_setting("evidence", "The evidence preset needs checks.")
+                .hint(r#"List them: "evidence": ["tests", "links"]"#))
         }
         Preset::Evidence => Ok(gate),
         _ if gate.form != Form::Decision && gate.guidance.rubric.is_empty() => Err(missing_rubric()),
@@ -85,13 +101,17 @@ pub(crate) fn missing_rubric() -> Refusal {
 
 fn rubric_shape() -> String {
     let shipped: Vec<_> = shipped_rubrics().keys().copied().collect();
-    format!(r#"Give a list such as [{{"name": "Accuracy", "asks": "Every figure is right"}}], or one of: {}."#, shipped.join(", "))
+    format!(
+        r#"Give a list such as [{{"name": "Accuracy", "asks": "Every figure is right"}}], or one of: {}."#,
+        shipped.join(", ")
+    )
 }
 
 fn rubric(given: &Given, parts: &[Part]) -> Result<Vec<Criterion>, Refusal> {
     if let Some(Value::String(name)) = given.raw("rubric") {
         let shipped = shipped_rubrics().get(fold(name).as_str()).cloned();
-        return shipped.ok_or_else(|| bad_setting("rubric", format!("No rubric is called \"{name:.60}\".")).hint(rubric_shape()));
+        return shipped
+            .ok_or_else(|| bad_setting("rubric", format!("No rubric is called \"{name:.60}\".")).hint(rubric_shape()));
     }
     let rubric = given.get::<Vec<Criterion>>("rubric", "").map_err(|refusal| refusal.hint(rubric_shape()))?;
     let mut rubric = rubric.unwrap_or_default();
@@ -112,19 +132,26 @@ fn parts(given: &Given) -> Result<Vec<Part>, Refusal> {
         *name = part_named("parts", &declared, name)?;
     }
     let mut ordered = HashSet::new();
-    while let Some(ready) = parts.iter().find(|part| !ordered.contains(&part.name) && part.after.iter().all(|name| ordered.contains(name))) {
+    while let Some(ready) =
+        parts.iter().find(|part| !ordered.contains(&part.name) && part.after.iter().all(|name| ordered.contains(name)))
+    {
         ordered.insert(&ready.name);
     }
     match parts.iter().find(|part| !ordered.contains(&part.name)) {
-        Some(Part { name, .. }) => Err(bad_setting("parts", format!("The part {name} could never begin: the after lists form a cycle."))
-            .hint("Take a name out of one after list, so that some part comes first.")),
+        Some(Part { name, .. }) => {
+            Err(bad_setting("parts", format!("The part {name} could never begin: the after lists form a cycle."))
+                .hint("Take a name out of one after list, so that some part comes first."))
+        }
         None => Ok(parts),
     }
 }
 
 fn part_named(key: &str, parts: &[Part], spelling: &str) -> Result<String, Refusal> {
     let part = parts.iter().find(|part| fold(&part.name) == fold(spelling)).map(|part| part.name.clone());
-    part.ok_or_else(|| bad_setting(key, format!("There is no part \"{spelling:.60}\".")).hint("Name a part that the parts setting lists."))
+    part.ok_or_else(|| {
+        bad_setting(key, format!("There is no part \"{spelling:.60}\"."))
+            .hint("Name a part that the parts setting lists.")
+    })
 }
 
 fn checks(given: &Given, sensitive: bool) -> Result<Vec<String>, Refusal> {
@@ -138,12 +165,15 @@ fn checks(given: &Given, sensitive: bool) -> Result<Vec<String>, Refusal> {
 
 fn states(given: &Given) -> Result<States, Refusal> {
     let usual = States::default();
-    let Some(states) = given.get::<States>("states", r#"two words: {"pass": "approved", "fail": "changes requested"}"#)? else {
+    let Some(states) =
+        given.get::<States>("states", r#"two words: {"pass": "approved", "fail": "changes requested"}"#)?
+    else {
         return Ok(usual);
     };
     require_names("states", [&states.pass, &states.fail].into_iter(), HEADER_SEPARATORS)?;
     if fold(&states.pass) == usual.fail || fold(&states.fail) == usual.pass {
-        return Err(bad_setting("states", "\"weak\" cannot mean a pass, nor \"good\" a fail.").hint("Swap them, or choose other words."));
+        return Err(bad_setting("states", "\"weak\" cannot mean a pass, nor \"good\" a fail.")
+            .hint("Swap them, or choose other words."));
     }
     Ok(states)
 }
@@ -151,9 +181,9 @@ fn states(given: &Given) -> Result<States, Refusal> {
 fn budget(given: &Given) -> Result<Option<Budget>, Refusal> {
     let shape = r#"tokens, seconds or both, each 1 or more: {"tokens": 200000}"#;
     match given.get("budget", shape)? {
-        Some(Budget { tokens: Some(0), .. } | Budget { seconds: Some(0), .. } | Budget { tokens: None, seconds: None }) => {
-            Err(bad_setting("budget", "This budget allows nothing.").hint(format!("Give {shape}.")))
-        }
+        Some(
+            Budget { tokens: Some(0), .. } | Budget { seconds: Some(0), .. } | Budget { tokens: None, seconds: None },
+        ) => Err(bad_setting("budget", "This budget allows nothing.").hint(format!("Give {shape}."))),
         budget => Ok(budget),
     }
 }
@@ -161,17 +191,25 @@ fn budget(given: &Given) -> Result<Option<Budget>, Refusal> {
 const HEADER_SEPARATORS: &str = "·•・|,:";
 
 /// Names that a form must be able to spell: short, all different, and free of that form's `separators`.
-fn require_names<'a>(key: &str, names: impl ExactSizeIterator<Item = &'a String>, separators: &str) -> Result<(), Refusal> {
+fn require_names<'a>(
+    key: &str,
+    names: impl ExactSizeIterator<Item = &'a String>,
+    separators: &str,
+) -> Result<(), Refusal> {
     if names.len() > limits::LIST_ITEMS {
-        return Err(bad_setting(key, format!("{key} has {} items.", names.len())).hint(format!("Keep it to {}.", limits::LIST_ITEMS)));
+        return Err(bad_setting(key, format!("{key} has {} items.", names.len()))
+            .hint(format!("Keep it to {}.", limits::LIST_ITEMS)));
     }
     let mut seen = HashSet::new();
     for name in names {
         require_line(key, name)?;
-        let spellable = name.trim() == name && name.contains(char::is_alphanumeric) && !name.contains(|c| separators.contains(c) || "<>".contains(c));
+        let spellable = name.trim() == name
+            && name.contains(char::is_alphanumeric)
+            && !name.contains(|c| separators.contains(c) || "<>".contains(c));
         if !spellable || name.chars().count() > NAME_CHARS {
-            return Err(bad_setting(key, format!("\"{name:.100}\" cannot be a name in {key}."))
-                .hint(format!("Use up to {NAME_CHARS} characters, with no space at either end and none of {separators}<>")));
+            return Err(bad_setting(key, format!("\"{name:.100}\" cannot be a name in {key}.")).hint(format!(
+                "Use up to {NAME_CHARS} characters, with no space at either end and none of {separators}<>"
+            )));
         }
         if !seen.insert(gist(name)) {
             return Err(bad_setting(key, format!("{key} has \"{name}\" twice.")).hint("Give each its own name."));

@@ -8,8 +8,18 @@ use serde_json::{Map, Value};
 use super::{Guidance, Pattern, Settings, gate};
 use crate::{Code, Refusal, limits};
 
-const SHARED: [&str; 10] =
-    ["max_rounds", "turn_timeout_s", "creator_timeout_s", "blind", "chat", "brief", "artifact", "inputs", "overrides", "record"];
+const SHARED: [&str; 10] = [
+    "max_rounds",
+    "turn_timeout_s",
+    "creator_timeout_s",
+    "blind",
+    "chat",
+    "brief",
+    "artifact",
+    "inputs",
+    "overrides",
+    "record",
+];
 const DEFAULT_CIRCLE_ROUNDS: u32 = 5;
 
 impl Settings {
@@ -86,7 +96,10 @@ impl Given {
     /// `shape` says in words what a `T` looks like.
     pub(super) fn get<T: DeserializeOwned>(&self, key: &str, shape: &str) -> Result<Option<T>, Refusal> {
         let read = self.raw(key).map(T::deserialize).transpose();
-        read.map_err(|error| bad_setting(key, format!("{key} cannot be read: {:.200}.", error.to_string())).hint(format!("Give {shape}.")))
+        read.map_err(|error| {
+            bad_setting(key, format!("{key} cannot be read: {:.200}.", error.to_string()))
+                .hint(format!("Give {shape}."))
+        })
     }
 
     pub(super) fn number(&self, key: &str, range: RangeInclusive<u32>) -> Result<Option<u32>, Refusal> {
@@ -95,7 +108,9 @@ impl Given {
             end => format!("a whole number from {} to {end}", range.start()),
         };
         match self.get(key, &shape)? {
-            Some(number) if !range.contains(&number) => Err(bad_setting(key, format!("{key} cannot be {number}.")).hint(format!("Give {shape}."))),
+            Some(number) if !range.contains(&number) => {
+                Err(bad_setting(key, format!("{key} cannot be {number}.")).hint(format!("Give {shape}.")))
+            }
             number => Ok(number),
         }
     }
@@ -136,7 +151,9 @@ fn require_texts(key: &str, value: &Value) -> Result<(), Refusal> {
     match value {
         Value::String(text) => require_text(key, text),
         Value::Array(items) => items.iter().try_for_each(|item| require_texts(key, item)),
-        Value::Object(fields) => fields.iter().try_for_each(|(name, field)| require_text(key, name).and(require_texts(key, field))),
+        Value::Object(fields) => {
+            fields.iter().try_for_each(|(name, field)| require_text(key, name).and(require_texts(key, field)))
+        }
         _ => Ok(()),
     }
 }

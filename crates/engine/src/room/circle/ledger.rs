@@ -38,11 +38,18 @@ impl Ledger {
 
     /// The items that this one repeats, latest first.
     pub(super) fn repeated_by<'a>(&'a self, item: &'a LedgerItem) -> impl Iterator<Item = &'a LedgerItem> {
-        let before = |item: &&LedgerItem| self.find(&item.critic, RoundNumber(item.round.0 - 1)).filter(|_| item.repeated);
+        let before =
+            |item: &&LedgerItem| self.find(&item.critic, RoundNumber(item.round.0 - 1)).filter(|_| item.repeated);
         std::iter::successors(Some(item), before).skip(1)
     }
 
-    pub(in crate::room) fn take_critique(&mut self, critiqued: &Critiqued, critic: &Name, round: RoundNumber, seq: Seq) {
+    pub(in crate::room) fn take_critique(
+        &mut self,
+        critiqued: &Critiqued,
+        critic: &Name,
+        round: RoundNumber,
+        seq: Seq,
+    ) {
         let Stance::MustFix { text, at, .. } = &critiqued.said.stance else { return };
         let item = LedgerItem {
             id: format!("r{round}/{critic}"),
@@ -86,7 +93,8 @@ impl State {
             let item = &raised.item;
             let taken = raised.taken_from.is_some_and(|from| result.is_none_or(|result| from <= result));
             let passed_later = last_pass.get(&item.critic).is_some_and(|&round| round > item.round);
-            let repeated = repeats.iter().any(|repeat| repeat.round == item.round.next() && repeat.critic == item.critic);
+            let repeated =
+                repeats.iter().any(|repeat| repeat.round == item.round.next() && repeat.critic == item.critic);
             LedgerItem { open: !(taken || passed_later || repeated), ..item.clone() }
         };
         seen().map(judge).collect()

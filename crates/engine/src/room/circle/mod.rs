@@ -15,6 +15,7 @@ use crate::{
     Code, DraftNumber, Event, Name, Pattern, Refusal, Role, Seq,
     event::{Critiqued, EndReason, FinalCalled},
     message::{Critique, Final, Stance},
+    wire::LedgerItem,
 };
 
 /// FINAL comes only after the critics have seen their first MUST-FIXes answered.
@@ -56,11 +57,16 @@ impl State {
         }
         let open = self.run.open_round();
         if let Some(round) = open.filter(|round| round.objection) {
-            return Err(Refusal::new(Code::RoundOpen, format!("Round {} is an objection round already.", round.number)));
+            return Err(Refusal::new(
+                Code::RoundOpen,
+                format!("Round {} is an objection round already.", round.number),
+            ));
         }
         let last = self.run.last_draft();
         let refusal = match open {
-            _ if self.run.draft(draft).is_none() => Refusal::new(Code::UnknownDraft, format!("There is no draft {draft}.")),
+            _ if self.run.draft(draft).is_none() => {
+                Refusal::new(Code::UnknownDraft, format!("There is no draft {draft}."))
+            }
             Some(round) if round.draft != draft => {
                 Refusal::new(Code::RoundOpen, format!("While its round is open, FINAL can only name draft {last}."))
             }
@@ -71,9 +77,12 @@ impl State {
 
     pub(super) fn call_final(&self, mut call: Final, post: &Posting<'_>) -> Result<Event, Refusal> {
         if call.answers.iter().any(|answer| answer.took || answer.to.is_none()) {
-            return Err(Refusal::new(Code::BadForm, "FINAL changes no text, so only named Declined lines may follow it.")
-                .hint(format!("FINAL · draft {}\nDeclined <critic>: <why>", call.draft))
-                .field("answers"));
+            return Err(Refusal::new(
+                Code::BadForm,
+                "FINAL changes no text, so only named Declined lines may follow it.",
+            )
+            .hint(format!("FINAL · draft {}\nDeclined <critic>: <why>", call.draft))
+            .field("answers"));
         }
         self.require_may_call_final(post.author, call.draft)?;
         post.require_present_wait()?;
@@ -98,7 +107,7 @@ impl State {
     }
 
     /// The MUST-FIXes that the next change note must answer: those of the round just closed.
-    pub(super) fn owed(&self) -> impl Iterator<Item = &crate::wire::LedgerItem> {
+    pub(super) fn owed(&self) -> impl Iterator<Item = &LedgerItem> {
         let round = self.run.last_closed().filter(|_| self.run.stage == Stage::Revising).map(|round| round.number);
         self.run.ledger.items().filter(move |item| Some(item.round) == round)
     }

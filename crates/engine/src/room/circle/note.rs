@@ -19,7 +19,8 @@ impl State {
             let Some(item) = item else { continue };
             if settled.iter().any(|earlier| earlier.id == item.id) {
                 let message = format!("{}'s MUST-FIX of round {} has two answers here.", item.critic, item.round);
-                return Err(refuse(Code::ConflictingAnswers, message).hint(format!("Keep one line: Took {to}: … or Declined {to}: …")));
+                return Err(refuse(Code::ConflictingAnswers, message)
+                    .hint(format!("Keep one line: Took {to}: … or Declined {to}: …")));
             }
             if !answer.took {
                 self.require_new_reason(item, &answer.text)?;
@@ -31,7 +32,8 @@ impl State {
 
     /// The ledger item that `to` names, or None for a member who is owed no answer.
     fn addressee(&self, to: &mut String) -> Result<Option<&LedgerItem>, Refusal> {
-        let (round, spelling) = match to.split_once('/').and_then(|(round, name)| Some((round_of(round)?, name.trim()))) {
+        let (round, spelling) = match to.split_once('/').and_then(|(round, name)| Some((round_of(round)?, name.trim())))
+        {
             Some((round, name)) => (Some(round), name),
             None => (None, to.as_str()),
         };
@@ -54,7 +56,8 @@ impl State {
 
     fn require_new_reason(&self, item: &LedgerItem, reason: &str) -> Result<(), Refusal> {
         let given = |earlier: &&LedgerItem| {
-            earlier.status == Status::Declined && earlier.answer.as_deref().is_some_and(|answer| gist(answer) == gist(reason))
+            earlier.status == Status::Declined
+                && earlier.answer.as_deref().is_some_and(|answer| gist(answer) == gist(reason))
         };
         match self.run.ledger.repeated_by(item).find(given) {
             None => Ok(()),
@@ -78,26 +81,43 @@ impl State {
         if unnamed.len() < remaining.len() {
             let critics: Vec<_> = remaining.iter().map(|item| &item.critic).collect();
             let lines: String = critics.iter().map(|critic| format!("\nTook {critic}: <what changed>")).collect();
-            return Err(refuse(Code::UnansweredMustFix, format!("The change note leaves out the MUST-FIX of {}.", list(&critics)))
-                .hint(format!("Below the header, answer each with Took or Declined:{lines}")));
+            return Err(refuse(
+                Code::UnansweredMustFix,
+                format!("The change note leaves out the MUST-FIX of {}.", list(&critics)),
+            )
+            .hint(format!("Below the header, answer each with Took or Declined:{lines}")));
         }
         if let Some(LedgerItem { critic, .. }) = remaining.iter().find(|item| item.repeated) {
-            return Err(refuse(Code::RepeatNeedsAnswer, format!("{critic} repeated their MUST-FIX, so it needs an answer by name."))
-                .hint(format!("Took {critic}: <what changed>, or Declined {critic}: <a new reason>")));
+            return Err(refuse(
+                Code::RepeatNeedsAnswer,
+                format!("{critic} repeated their MUST-FIX, so it needs an answer by name."),
+            )
+            .hint(format!("Took {critic}: <what changed>, or Declined {critic}: <a new reason>")));
         }
         let unchanged = body.is_some() && self.run.drafts.last().is_some_and(|previous| previous.sha256 == body);
         if unchanged && answers.iter().any(|answer| answer.took) {
-            return Err(Refusal::new(Code::UnchangedDraft, "The note says Took, but the text is that of the previous draft.")
-                .hint("Send the changed text, or answer with Declined.")
-                .field("body"));
+            return Err(Refusal::new(
+                Code::UnchangedDraft,
+                "The note says Took, but the text is that of the previous draft.",
+            )
+            .hint("Send the changed text, or answer with Declined.")
+            .field("body"));
         }
 
         match remaining[..] {
             [only] if unnamed.iter().all(|answer| answer.took == unnamed[0].took) => {
                 let texts: Vec<_> = unnamed.iter().map(|answer| answer.text.as_str()).collect();
-                named.push(Settled { id: only.id.clone(), status: status_of(unnamed[0]), answer: Some(texts.join("; ")) });
+                named.push(Settled {
+                    id: only.id.clone(),
+                    status: status_of(unnamed[0]),
+                    answer: Some(texts.join("; ")),
+                });
             }
-            _ => named.extend(remaining.iter().map(|item| Settled { id: item.id.clone(), status: Status::Noted, answer: None })),
+            _ => named.extend(remaining.iter().map(|item| Settled {
+                id: item.id.clone(),
+                status: Status::Noted,
+                answer: None,
+            })),
         }
         Ok(named)
     }

@@ -10,8 +10,10 @@ use crate::{Code, DraftNumber, Refusal};
 /// Markdown that a reader of the rendered draft never sees, and so cannot quote: what opens a line, a link's target,
 /// a table's rules and an escape.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^(?:[ \t]*(?:[#>]+|[-+*][ \t]|[0-9]{1,9}[.)][ \t]))+|^[ \t|:=-]+\r?$|\]\([^()\n]{0,300}\)|[\[\]|\\]")
-        .expect("the pattern is valid")
+    Regex::new(
+        r"(?m)^(?:[ \t]*(?:[#>]+|[-+*][ \t]|[0-9]{1,9}[.)][ \t]))+|^[ \t|:=-]+\r?$|\]\([^()\n]{0,300}\)|[\[\]|\\]",
+    )
+    .expect("the pattern is valid")
 });
 
 pub(super) fn require_in(body: &str, at: &str, draft: DraftNumber) -> Result<(), Refusal> {

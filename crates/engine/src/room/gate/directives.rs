@@ -19,20 +19,24 @@ impl State {
     pub(super) fn change_request(&self) -> Option<Event> {
         let gate = self.gate().filter(|gate| gate.bridge == Bridge::Server)?;
         let round = self.run.last_closed()?;
-        let request = ChangeRequest { draft: round.draft, directives: directives(gate, round), parts: self.parts_to_redo() };
+        let request =
+            ChangeRequest { draft: round.draft, directives: directives(gate, round), parts: self.parts_to_redo() };
         Some(Event::ChangeRequest(request))
     }
 }
 
 fn directives(gate: &Gate, round: &Round) -> Vec<String> {
-    let checks = gate.evidence.iter().filter_map(|name| match round.checks.iter().find(|posted| posted.check == *name) {
-        None => Some(format!("The check {name} was not reported.")),
-        Some(posted) if posted.pass => None,
-        Some(posted) => Some(match &posted.detail {
-            Some(detail) => format!("The check {name} failed: {}", detail.split_whitespace().collect::<Vec<_>>().join(" ")),
-            None => format!("The check {name} failed."),
-        }),
-    });
+    let checks =
+        gate.evidence.iter().filter_map(|name| match round.checks.iter().find(|posted| posted.check == *name) {
+            None => Some(format!("The check {name} was not reported.")),
+            Some(posted) if posted.pass => None,
+            Some(posted) => Some(match &posted.detail {
+                Some(detail) => {
+                    format!("The check {name} failed: {}", detail.split_whitespace().collect::<Vec<_>>().join(" "))
+                }
+                None => format!("The check {name} failed."),
+            }),
+        });
 
     let criteria = gate.guidance.rubric.iter().map(|criterion| criterion.name.as_str());
     let critics = round.places.iter().map(|place| place.critic.as_str());
@@ -40,7 +44,10 @@ fn directives(gate: &Gate, round: &Round) -> Vec<String> {
     let mut findings: Vec<_> = round.findings().collect();
     findings.sort_by_key(|finding| finding.severity);
     let mut seen = HashSet::new();
-    let fixes = findings.into_iter().map(|finding| labels.directive(finding)).filter(|fix| !fix.is_empty() && seen.insert(gist(fix)));
+    let fixes = findings
+        .into_iter()
+        .map(|finding| labels.directive(finding))
+        .filter(|fix| !fix.is_empty() && seen.insert(gist(fix)));
     let mut directives: Vec<_> = checks.chain(fixes).collect();
 
     if let Some((_, tally)) = &round.tally {
@@ -51,7 +58,10 @@ fn directives(gate: &Gate, round: &Round) -> Vec<String> {
         }
         if !failed_on_merit && short(Shortfall::Sources) {
             let wanted = gate.min_sources;
-            directives.push(format!("The round needed {wanted} different sources and had {}. Give the work more to rest on.", tally.sources));
+            directives.push(format!(
+                "The round needed {wanted} different sources and had {}. Give the work more to rest on.",
+                tally.sources
+            ));
         }
     }
     if directives.is_empty() {
@@ -111,14 +121,30 @@ mod tests {
 
     fn directive(location: Option<&str>, text: &str) -> String {
         let labels = Labels(["Rigour", "Load speed", "Cy", "FAIL"].into_iter().map(gist).collect());
-        labels.directive(&Finding { severity: Severity::Major, security: false, location: location.map(Into::into), text: text.into() })
+        labels.directive(&Finding {
+            severity: Severity::Major,
+            security: false,
+            location: location.map(Into::into),
+            text: text.into(),
+        })
     }
 
     #[test]
     fn a_leading_label_is_taken_off_however_it_is_dressed() {
         let labels = [
-            "Rigour:", "rigour —", "Rigour -", "**Rigour**:", "**Rigour:**", "**Rigour**", "[Rigour]", "(Rigour)", "For rigour:",
-            "Rigour (FAIL):", "Rigour: FAIL —", "Rigour, Load speed:", "Cy:",
+            "Rigour:",
+            "rigour —",
+            "Rigour -",
+            "**Rigour**:",
+            "**Rigour:**",
+            "**Rigour**",
+            "[Rigour]",
+            "(Rigour)",
+            "For rigour:",
+            "Rigour (FAIL):",
+            "Rigour: FAIL —",
+            "Rigour, Load speed:",
+            "Cy:",
         ];
         for label in labels {
             assert_eq!(directive(None, &format!("{label} Redo the totals.")), "Redo the totals.", "{label}");
@@ -128,7 +154,10 @@ mod tests {
 
     #[test]
     fn a_fix_keeps_its_place_and_its_own_words() {
-        assert_eq!(directive(Some("footer"), "dead link → point it at the shop"), "[footer] dead link → point it at the shop");
+        assert_eq!(
+            directive(Some("footer"), "dead link → point it at the shop"),
+            "[footer] dead link → point it at the shop"
+        );
         assert_eq!(directive(None, "Totals: redo them."), "Totals: redo them.");
     }
 }

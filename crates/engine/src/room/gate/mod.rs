@@ -105,12 +105,18 @@ impl State {
         let gate = self.require_gate("RULING")?;
         self.require_role(author, &[Role::Convener], "RULING")?;
         if !matches!(self.run.stage, Stage::Escalated(_)) {
-            return Err(Refusal::new(Code::NotEscalated, "Nothing has been escalated, so there is nothing to rule on."));
+            return Err(Refusal::new(
+                Code::NotEscalated,
+                "Nothing has been escalated, so there is nothing to rule on.",
+            ));
         }
         if rule == Rule::Accept && self.security_stands(gate) {
-            return Err(Refusal::new(Code::SecurityVeto, "A security fault stands until a whole later round finds none.")
-                .hint("RULING · continue, or RULING · abandon · <why>")
-                .field("ruling"));
+            return Err(Refusal::new(
+                Code::SecurityVeto,
+                "A security fault stands until a whole later round finds none.",
+            )
+            .hint("RULING · continue, or RULING · abandon · <why>")
+            .field("ruling"));
         }
         Ok(())
     }

@@ -14,7 +14,8 @@ use crate::{
 impl Progress {
     pub(in crate::room) fn at_start(gate: Option<&Gate>) -> Self {
         let due: Vec<_> = gate.iter().flat_map(|gate| &gate.parts).map(|part| part.name.clone()).collect();
-        let parts = due.iter().map(|name| PartText { name: name.as_str().into(), entry: None, inline: false }).collect();
+        let parts =
+            due.iter().map(|name| PartText { name: name.as_str().into(), entry: None, inline: false }).collect();
         Self { due, parts, raised_limit: None }
     }
 
@@ -89,13 +90,19 @@ impl State {
         let named = fold(draft.part.as_deref().unwrap_or_default());
         let part = self.parts().iter().find(|part| fold(&part.name) == named).ok_or_else(|| {
             let names: Vec<_> = self.parts().iter().map(|part| &part.name).collect();
-            Refusal::new(Code::BadForm, format!("A draft's header names its part, and the parts are: {}.", list(&names))).field("part")
+            Refusal::new(
+                Code::BadForm,
+                format!("A draft's header names its part, and the parts are: {}.", list(&names)),
+            )
+            .field("part")
         })?;
         if draft.label.is_none() && post.body.is_none() {
             return Err(Refusal::new(Code::EmptyDraft, format!("The part {} has no text.", part.name)).field("body"));
         }
         if !self.may_write(post.author, part) {
-            return Err(Refusal::new(Code::NotYourRole, format!("The part {} is {}'s.", part.name, part.creator)).field("part"));
+            return Err(
+                Refusal::new(Code::NotYourRole, format!("The part {} is {}'s.", part.name, part.creator)).field("part")
+            );
         }
         draft.part = Some(part.name.clone());
         Ok(())
@@ -131,11 +138,19 @@ impl State {
     fn require_part_awaited(&self, part: &Part) -> Result<(), Refusal> {
         let (name, progress) = (&part.name, &self.run.progress);
         let lacking = self.lacking_for(part);
-        let carried_over = || self.run.drafts.last().zip(progress.entry_of(name)).is_some_and(|(last, entry)| last.entries.contains(&entry));
+        let carried_over = || {
+            self.run
+                .drafts
+                .last()
+                .zip(progress.entry_of(name))
+                .is_some_and(|(last, entry)| last.entries.contains(&entry))
+        };
         let refusal = match progress.due.contains(name) {
             true if lacking.is_empty() => return Ok(()),
             true => Refusal::new(Code::PartNotReady, format!("The part {name} comes after {}.", list(&lacking))),
-            false if carried_over() => Refusal::new(Code::NotAwaited, format!("The part {name} did not fail, and carries over.")),
+            false if carried_over() => {
+                Refusal::new(Code::NotAwaited, format!("The part {name} did not fail, and carries over."))
+            }
             false => Refusal::new(Code::AlreadyPosted, format!("The part {name} is in for this draft.")),
         };
         Err(refusal.field("part"))
@@ -145,14 +160,22 @@ impl State {
         let since_ruling = self.run.closed.iter().rev().take_while(|round| round.ruling.is_none());
         let mut failed = since_ruling.filter(|round| {
             round.tally.as_ref().is_some_and(|(_, tally)| {
-                tally.shortfalls.contains(&Shortfall::Blocker) || (tally.fails > 0 && tally.shortfalls.contains(&Shortfall::Vote))
+                tally.shortfalls.contains(&Shortfall::Blocker)
+                    || (tally.fails > 0 && tally.shortfalls.contains(&Shortfall::Vote))
             })
         });
-        match failed.find(|round| text.is_some() && self.run.draft(round.draft).is_some_and(|draft| draft.sha256 == text)) {
+        match failed
+            .find(|round| text.is_some() && self.run.draft(round.draft).is_some_and(|draft| draft.sha256 == text))
+        {
             None => Ok(()),
-            Some(round) => Err(Refusal::new(Code::UnchangedDraft, format!("This is the very text of draft {}, which failed.", round.draft))
-                .hint("Change it as the directives ask, or take it to the convener: DISPUTE · <the requirement in question>")
-                .field("body")),
+            Some(round) => Err(Refusal::new(
+                Code::UnchangedDraft,
+                format!("This is the very text of draft {}, which failed.", round.draft),
+            )
+            .hint(
+                "Change it as the directives ask, or take it to the convener: DISPUTE · <the requirement in question>",
+            )
+            .field("body")),
         }
     }
 
@@ -164,9 +187,14 @@ impl State {
             return self.run.progress.due.clone();
         }
         let failed = round.tally.iter().flat_map(|(_, tally)| &tally.failed_criteria);
-        let named: Option<Vec<_>> =
-            failed.map(|name| gate.guidance.rubric.iter().find(|criterion| criterion.name == *name)?.part.as_ref()).collect();
+        let named: Option<Vec<_>> = failed
+            .map(|name| gate.guidance.rubric.iter().find(|criterion| criterion.name == *name)?.part.as_ref())
+            .collect();
         let named = named.filter(|named| !named.is_empty());
-        gate.parts.iter().map(|part| part.name.clone()).filter(|name| named.as_ref().is_none_or(|named| named.contains(&name))).collect()
+        gate.parts
+            .iter()
+            .map(|part| part.name.clone())
+            .filter(|name| named.as_ref().is_none_or(|named| named.contains(&name)))
+            .collect()
     }
 }

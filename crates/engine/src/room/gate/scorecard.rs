@@ -31,7 +31,8 @@ impl State {
         remaining.retain(|finding| seen.insert(finding_key(finding)));
 
         let every_verdict = rounds.iter().flat_map(|card| &card.verdicts);
-        let standing: BTreeMap<_, _> = every_verdict.filter_map(|verdict| Some((verdict.critic.as_ref()?, verdict.passed()))).collect();
+        let standing: BTreeMap<_, _> =
+            every_verdict.filter_map(|verdict| Some((verdict.critic.as_ref()?, verdict.passed()))).collect();
         let gone = standing.into_iter().filter(|&(critic, passed)| !passed && !self.members.is(critic, Role::Critic));
         let left_failing = gone.map(|(critic, _)| critic.clone()).collect();
         Some(Scorecard { rounds, criteria, remaining, left_failing, ship: self.run.end().map(|end| end.approved) })

@@ -17,7 +17,9 @@ impl Round {
     }
 
     fn failed(&self, criterion: &str) -> bool {
-        self.verdicts().flat_map(|(_, verdict)| &verdict.criteria).any(|scored| !scored.pass && scored.name == criterion)
+        self.verdicts()
+            .flat_map(|(_, verdict)| &verdict.criteria)
+            .any(|scored| !scored.pass && scored.name == criterion)
     }
 }
 
@@ -29,10 +31,12 @@ impl State {
         let passing: Vec<_> = verdicts.iter().filter(|verdict| verdict.passed()).collect();
         let (critics, passes) = (round.places.len(), passing.len());
 
-        let failed_criteria: Vec<_> = gate.guidance.rubric.iter().filter(|criterion| round.failed(&criterion.name)).collect();
+        let failed_criteria: Vec<_> =
+            gate.guidance.rubric.iter().filter(|criterion| round.failed(&criterion.name)).collect();
         let blocking_criteria = failed_criteria.iter().filter(|criterion| criterion.blocker).map(|_| Severity::Blocker);
         let findings: Counts = round.findings().map(|finding| finding.severity).chain(blocking_criteria).collect();
-        let cited: BTreeSet<BTreeSet<_>> = passing.iter().map(|verdict| verdict.sources.iter().map(|s| source_key(s)).collect()).collect();
+        let cited: BTreeSet<BTreeSet<_>> =
+            passing.iter().map(|verdict| verdict.sources.iter().map(|s| source_key(s)).collect()).collect();
         let sources = cited.iter().flatten().collect::<BTreeSet<_>>().len();
 
         let checks = [
@@ -51,7 +55,8 @@ impl State {
         ];
         // Critics are not asked about a draft whose checks fell short.
         let conditions = if checks.iter().any(|&(_, short)| short) { &checks[..] } else { &opinions[..] };
-        let shortfalls: Vec<_> = conditions.iter().filter(|&&(_, short)| short).map(|&(shortfall, _)| shortfall).collect();
+        let shortfalls: Vec<_> =
+            conditions.iter().filter(|&&(_, short)| short).map(|&(shortfall, _)| shortfall).collect();
 
         Some(Tally {
             round: round.number,

@@ -32,7 +32,10 @@ impl State {
         post.require_present_wait()?;
         round.require_awaited(post.author)?;
         if verdict.draft.is_none() && self.run.closed.iter().any(|earlier| earlier.absent.contains(post.author)) {
-            return Err(Refusal::new(Code::MissingHeader, "You missed an earlier round, so say which draft this verdict is about."));
+            return Err(Refusal::new(
+                Code::MissingHeader,
+                "You missed an earlier round, so say which draft this verdict is about.",
+            ));
         }
         self.members.require_own_name(post.author, verdict.critic.as_ref())?;
 
@@ -44,12 +47,16 @@ impl State {
         }
         if let Some(why) = contradiction(&verdict, gate).filter(|_| verdict.passed()) {
             verdict.pass = Some(false);
-            post.warnings.push(Warning::new(WarningCode::VerdictOverridden, format!("This is recorded as a FAIL, since {why}.")));
+            post.warnings.push(Warning::new(
+                WarningCode::VerdictOverridden,
+                format!("This is recorded as a FAIL, since {why}."),
+            ));
             require_fixes(&verdict, &format!("This counts as a FAIL, since {why}, so it must say what to change."))?;
         }
         require_fixes(&verdict, "A verdict that fails must say what to change.")?;
         let States { pass, fail } = &gate.states;
-        verdict.state = (gate.form == Form::Decision).then(|| if verdict.passed() { pass.clone() } else { fail.clone() });
+        verdict.state =
+            (gate.form == Form::Decision).then(|| if verdict.passed() { pass.clone() } else { fail.clone() });
         Ok(Event::Verdict(Verdict { draft: Some(round.draft), critic: Some(post.author.clone()), ..verdict }))
     }
 }
@@ -66,7 +73,11 @@ fn require_form(verdict: &Verdict, form: Form) -> Result<(), Refusal> {
         }
         _ => Err(Refusal::new(
             Code::BadForm,
-            format!("This room takes verdicts in the {} form, and this is in the {} form.", token(&form), token(&verdict.form)),
+            format!(
+                "This room takes verdicts in the {} form, and this is in the {} form.",
+                token(&form),
+                token(&verdict.form)
+            ),
         )),
     }
 }
@@ -77,7 +88,9 @@ fn read_state(verdict: &mut Verdict, States { pass, fail }: &States) -> Result<(
     let said = match verdict.state.as_deref() {
         Some(word) if same_word(word, pass) => Some(true),
         Some(word) if same_word(word, fail) => Some(false),
-        Some(word) => return unclear(format!("A decision here is \"{pass}\" or \"{fail}\", and this says \"{word:.60}\".")),
+        Some(word) => {
+            return unclear(format!("A decision here is \"{pass}\" or \"{fail}\", and this says \"{word:.60}\"."));
+        }
         None => verdict.pass,
     };
     let blocked = verdict.findings.iter().any(|finding| finding.severity == Severity::Blocker);
@@ -98,7 +111,8 @@ fn read_state(verdict: &mut Verdict, States { pass, fail }: &States) -> Result<(
 
 /// Letter case and spacing are free, and punctuation is not: `good?` is no decision.
 fn same_word(said: &str, word: &str) -> bool {
-    let words = |text: &str| crate::name::fold(text).replace(['_', '-'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
+    let words =
+        |text: &str| crate::name::fold(text).replace(['_', '-'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
     words(said) == words(word)
 }
 
@@ -113,12 +127,17 @@ fn match_rubric(verdict: &mut Verdict, rubric: &[Criterion], whole: bool) -> Res
             None if rubric.iter().any(|criterion| gist(&criterion.name) == key) => {
                 return refuse(Code::AmbiguousVerdict, format!("The criterion {:.80} is scored twice.", scored.name));
             }
-            None => return refuse(Code::UnknownCriterion, format!("The rubric has no criterion \"{:.80}\".", scored.name)),
+            None => {
+                return refuse(Code::UnknownCriterion, format!("The rubric has no criterion \"{:.80}\".", scored.name));
+            }
         }
     }
     if whole && !unscored.is_empty() {
         let names: Vec<_> = unscored.iter().map(|(_, name)| name).collect();
-        return refuse(Code::MissingCriterion, format!("Every criterion is scored, and this leaves out {}.", list(&names)));
+        return refuse(
+            Code::MissingCriterion,
+            format!("Every criterion is scored, and this leaves out {}.", list(&names)),
+        );
     }
     Ok(())
 }

@@ -17,7 +17,8 @@ impl State {
         let open_to = |member: &Member| -> Vec<Role> {
             vacant.iter().copied().filter(|&role| !member.is(role) && self.require_fit(member, role).is_ok()).collect()
         };
-        let drafts = self.run.drafts.iter().map(|draft| draft.draft).filter(|_| you.is(Role::Creator) && self.gate().is_none());
+        let drafts =
+            self.run.drafts.iter().map(|draft| draft.draft).filter(|_| you.is(Role::Creator) && self.gate().is_none());
         let anybody = Can {
             chat: self.require_floor(name).is_ok(),
             abstain: self.round_for_critic(name, "ABSTAIN").is_ok_and(|round| round.require_awaited(name).is_ok()),
@@ -46,7 +47,10 @@ impl State {
             nudge: stragglers.into_iter().filter(|late| late != name || self.run.open_round().is_some()).collect(),
             stop: running,
             complete: self.require_may_end(name, Outcome::Completed).is_ok(),
-            rule: [Rule::Continue, Rule::Accept, Rule::Abandon].into_iter().filter(|&rule| self.require_may_rule(name, rule).is_ok()).collect(),
+            rule: [Rule::Continue, Rule::Accept, Rule::Abandon]
+                .into_iter()
+                .filter(|&rule| self.require_may_rule(name, rule).is_ok())
+                .collect(),
             convene: !running,
             admit: self.require_space().is_ok().then(|| vacant.clone()),
             members: self.members.present().map(|seat| with(&seat.member)).collect(),

@@ -38,7 +38,12 @@ impl Room {
             return idle;
         }
         let last = run.last_draft();
-        let ask = |action, draft, template: String| Turn { action, draft: Some(draft), template: Some(template), ..idle.clone() };
+        let ask = |action, draft, template: String| Turn {
+            action,
+            draft: Some(draft),
+            template: Some(template),
+            ..idle.clone()
+        };
         match &run.stage {
             Stage::Gathering | Stage::Revising => {
                 let parts = state.parts_awaited_from(reader);
@@ -54,7 +59,8 @@ impl Room {
             Stage::Checking(round) => {
                 let checks = state.checks_due();
                 let check = checks.first().map_or("<check>", String::as_str);
-                let template = format!("EVIDENCE · draft {} · {check} · <PASS or FAIL>\n<what the check showed>", round.draft);
+                let template =
+                    format!("EVIDENCE · draft {} · {check} · <PASS or FAIL>\n<what the check showed>", round.draft);
                 Turn { checks, ..ask(Action::Evidence, round.draft, template) }
             }
             Stage::Critiquing(round) => match state.gate() {
@@ -72,7 +78,8 @@ impl Room {
 
     /// Adds this member's own template to the hint of a refusal that was made with no room.
     pub fn advise(&self, author: &Name, refusal: Refusal) -> Refusal {
-        let about_the_form = !matches!(refusal.code, Code::BadRequest | Code::TooLarge | Code::BadText | Code::UnknownPattern);
+        let about_the_form =
+            !matches!(refusal.code, Code::BadRequest | Code::TooLarge | Code::BadText | Code::UnknownPattern);
         match refusal.hint.as_deref() {
             Some(hint) if about_the_form && self.state.awaits(author) => {
                 let hint = format!("{hint}\n\n{}", self.next_step(author));
@@ -95,12 +102,18 @@ impl Room {
         let waiting_on = state.waiting_on();
         match (turn.template, turn.draft) {
             (Some(template), Some(draft)) if turn.action == Action::Critique && state.gate().is_none() => {
-                format!("It is your turn. Send:\n{template}\n\nOr, with no MUST-FIX, only this line: CRITIQUE · draft {draft} · {member} · PASS")
+                format!(
+                    "It is your turn. Send:\n{template}\n\nOr, with no MUST-FIX, only this line: CRITIQUE · draft {draft} · {member} · PASS"
+                )
             }
             (Some(template), _) => format!("It is your turn. Send:\n{template}"),
-            _ if turn.action == Action::None && state.members.is(member, Role::Convener) => "Begin another run with CONVENED.".into(),
+            _ if turn.action == Action::None && state.members.is(member, Role::Convener) => {
+                "Begin another run with CONVENED.".into()
+            }
             _ if turn.action == Action::None => "Anyone may chat now, and the convener can begin another run.".into(),
-            _ if waiting_on.is_empty() => "Nothing is needed from you now. The room is waiting for the convener to CAST.".into(),
+            _ if waiting_on.is_empty() => {
+                "Nothing is needed from you now. The room is waiting for the convener to CAST.".into()
+            }
             _ => format!("Nothing is needed from you now. The room is waiting on {}.", list(&waiting_on)),
         }
     }
@@ -132,7 +145,8 @@ fn verdict_template(gate: &Gate, draft: DraftNumber, critic: &Name) -> String {
     let under = |heading: &str| if sources.is_empty() { String::new() } else { format!("\n{heading}{sources}") };
     match gate.form {
         Form::Criteria => {
-            let criteria = gate.guidance.rubric.iter().map(|criterion| format!("\n- {}: <PASS or FAIL> — <why>", criterion.name));
+            let criteria =
+                gate.guidance.rubric.iter().map(|criterion| format!("\n- {}: <PASS or FAIL> — <why>", criterion.name));
             format!(
                 "VERDICT · draft {draft} · {critic}\nVERDICT: <PASS or FAIL>\nCRITERION SCORES:{}\n\
                  REQUIRED IMPROVEMENTS:\n- <one thing to change, or none>{}",
@@ -148,7 +162,10 @@ fn verdict_template(gate: &Gate, draft: DraftNumber, critic: &Name) -> String {
         ),
         Form::Decision => {
             let (pass, fail) = (&gate.states.pass, &gate.states.fail);
-            format!("DECISION · draft {draft} · {critic} · <{pass} or {fail}>\n<only for {fail}: what to change>{}", under("SOURCES:"))
+            format!(
+                "DECISION · draft {draft} · {critic} · <{pass} or {fail}>\n<only for {fail}: what to change>{}",
+                under("SOURCES:")
+            )
         }
     }
 }
