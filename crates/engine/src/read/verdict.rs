@@ -1,0 +1,275 @@
+//! VERDICT in its criteria and graded forms, and the rules that hold for every verdict.
+
+use super::{
+    Notes, criterion, finding,
+    header::Header,
+    label::Value,
+    line::Line,
+    score,
+    section::{self, Section, Topic},
+    words::{self, excerpt, fields, filled, is_nothing, is_placeholder, mentions, result},
+};
+use crate::{
+    Code, DraftNumber, Message, Name, Refusal, WarningCode,
+    message::{Finding, Scored, Severity, Verdict},
+    settings::Form,
+    spell,
+};
+
+pub(super) fn ambiguous(message: impl Into<String>) -> Refusal {
+    Refusal::new(Code::AmbiguousVerdict, message)
+        .hint("Write one line, VERDICT: PASS or VERDICT: FAIL, with nothing after the word.")
+        .field("pass")
+}
+
+pub(super) fn no_score(message: impl Into<String>) -> Refusal {
+    Refusal::new(Code::MissingScore, message).hint("Give one number from 0 to 100, as in: ## Score: 88").field("score")
+}
+
+/// `PASS | FAIL`, `[PASS or FAIL]` or `<word>`.
+fn is_template(word: &str) -> bool {
+    let mut words = word.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let only_the_choice = words.all(|word| ["pass", "fail", "or"].iter().any(|known| word.eq_ignore_ascii_case(known)));
+    is_placeholder(word)
+        || (only_the_choice && mentions(word, "pass") && mentions(word, "fail") && word.contains(['|', '/', 'o', 'O']))
+}
+
+fn said(section: &Section) -> &str {
+    section.value.pieces.first().map_or("", |piece| &piece.text)
+}
+
+pub(super) fn read(lines: &[Line], notes: &mut Notes) -> Result<Message, Refusal> {
+    let mut sections = section::sort(lines, notes);
+    let (draft, critic) = tie(lines, &mut sections)?;
+    skip_template(&mut sections, notes);
+    let all = |topic| sections.iter().filter(move |section| section.topic == topic);
+    let has = |topic| all(topic).next().is_some();
+    let values = |topic| Value { pieces: all(topic).flat_map(|section| section.value.pieces.clone()).collect() };
+
+    let pass = headline(all(Topic::Verdict).map(said))?;
+    let criteria = criteria(&sections, notes)?;
+    let findings = findings(&sections, notes)?;
+    let has_ranks = sections.iter().any(|section| matches!(section.topic, Topic::Findings(_)));
+    let graded = match (criteria.is_empty(), has(Topic::Score)) {
+        (true, true) => true,
+        (true, false) => (has_ranks || has(Topic::Evidence)) && !has(Topic::Criteria) && !has(Topic::Improvements),
+        (false, scored) => scored && (has_ranks || has(Topic::Evidence)),
+    };
+    let mut score = None;
+    for written in all(Topic::Score).map(said) {
+        notes.leave_out(if graded { score::remark(written) } else { written });
+        let read = score::read(written).filter(|&read| score.is_none_or(|earlier| earlier == read));
+        if graded {
+            score = Some(read.ok_or_else(|| no_score(format!("\"{}\" is not one usable score.", excerpt(written))))?);
+        }
+    }
+    let verdict = Verdict {
+        draft,
+        critic,
+        form: if graded { Form::Graded } else { Form::Criteria },
+        pass: Some(pass),
+        state: None,
+        score,
+        criteria,
+        findings,
+        evidence: values(Topic::Evidence).joined(),
+        sources: values(Topic::Sources).items().map(str::to_owned).collect(),
+    };
+    Ok(finish(verdict, notes))
+}
+
+/// The draft and critic that a header names. A header that carries the word too becomes a verdict line.
+fn tie(lines: &[Line], sections: &mut [Section]) -> Result<(Option<DraftNumber>, Option<Name>), Refusal> {
+    const FORM: &str =
+        "The first line is VERDICT · draft 1 · your name, and VERDICT: PASS or VERDICT: FAIL follows it.";
+    let mut tied = None;
+    for section in sections.iter_mut().filter(|section| section.topic == Topic::Header) {
+        let Some(header) = Header::of(&lines[section.at..]) else { continue };
+        let fields = fields(&header.rest);
+        let (name, word) = match fields.split_first() {
+            Some((name, word)) if !(name.contains("PASS") || name.contains("FAIL") || result(name).is_some()) => {
+                (Some(name), word)
+            }
+            _ => (None, &fields[..]),
+        };
+        let this = (Some(header.draft), name.map(|name| words::name(name, "critic", FORM)).transpose()?);
+        if *tied.get_or_insert_with(|| this.clone()) != this {
+            return Err(Refusal::new(Code::BadForm, "The message has two different VERDICT headers.")
+                .hint(FORM)
+                .field("draft"));
+        }
+        let below = Some(said(section)).filter(|below| !below.is_empty() && word != [*below]);
+        let word = word.iter().copied().chain(below).collect::<Vec<_>>().join(" | ");
+        if !word.is_empty() {
+            (section.topic, section.value) = (Topic::Verdict, Value::new(&word));
+        }
+    }
+    Ok(tied.unwrap_or_default())
+}
+
+/// Drops a template that was echoed before the real verdict.
+fn skip_template(sections: &mut Vec<Section>, notes: &mut Notes) {
+    let is_word =
+        |section: &Section, unfilled| section.topic == Topic::Verdict && is_template(said(section)) == unfilled;
+    let Some(real) = sections.iter().position(|section| is_word(section, false)) else { return };
+    let Some(echo) = sections[..real].iter().position(|section| is_word(section, true)) else { return };
+    // Sections in between are the template's own only if they have blanks too. Otherwise they may hold a real blocker.
+    let has_blank = |text: &str| {
+        (text.contains('<') && text.contains('>'))
+            || (text.contains('[') && text.ends_with(']'))
+            || text.contains("PASS | FAIL")
+    };
+    let is_echoed = sections[echo..real].iter().any(|section| {
+        section.topic != Topic::Verdict && section.value.pieces.iter().any(|piece| has_blank(&piece.text))
+    });
+    for section in sections.extract_if(echo..real, |section| is_echoed || section.topic == Topic::Verdict) {
+        notes.leave_out(said(&section));
+    }
+}
+
+fn headline<'a>(words: impl Iterator<Item = &'a str>) -> Result<bool, Refusal> {
+    let mut pass = None;
+    // A title such as `# Verdict` may stand above the verdict line.
+    for word in words.filter(|word| !word.is_empty()) {
+        let this = result(word)
+            .ok_or_else(|| ambiguous(format!("\"{}\" is neither a plain PASS nor a plain FAIL.", excerpt(word))))?;
+        if *pass.get_or_insert(this) != this {
+            return Err(ambiguous("One verdict line says PASS and another says FAIL."));
+        }
+    }
+    pass.ok_or_else(|| ambiguous("The verdict says neither PASS nor FAIL."))
+}
+
+fn criteria(sections: &[Section], notes: &mut Notes) -> Result<Vec<Scored>, Refusal> {
+    let mut criteria: Vec<Scored> = Vec::new();
+    for section in sections.iter().filter(|section| matches!(section.topic, Topic::Criteria | Topic::Table)) {
+        let mut margin = None;
+        for piece in section.value.pieces.iter().filter(|piece| !is_nothing(&piece.text)) {
+            let read = if section.topic == Topic::Table { criterion::from_row } else { criterion::read };
+            let is_prose =
+                section.topic == Topic::Criteria && !piece.listed && !piece.text.trim_end_matches(':').contains(':');
+            match (read(&piece.text), criteria.last_mut()) {
+                (Some(scored), _) => {
+                    margin = Some(piece.indent);
+                    criteria.push(scored);
+                }
+                (None, Some(above))
+                    if margin.is_some_and(|margin| piece.indent > margin) && !piece.text.contains("FAIL") =>
+                {
+                    let reason = above.reason.get_or_insert_default();
+                    reason.extend([if reason.is_empty() { "" } else { " " }, &piece.text]);
+                }
+                (None, _) if is_prose && !mentions(&piece.text, "fail") => notes.leave_out(&piece.text),
+                (None, _) => {
+                    return Err(ambiguous(format!(
+                        "The criterion \"{}\" is neither a plain PASS nor a plain FAIL.",
+                        excerpt(&piece.text)
+                    ))
+                    .hint("Score each criterion like this: - Coverage: PASS — the reason")
+                    .field("criteria"));
+                }
+            }
+        }
+    }
+    Ok(criteria)
+}
+
+fn findings(sections: &[Section], notes: &mut Notes) -> Result<Vec<Finding>, Refusal> {
+    let mut findings = Vec::new();
+    for section in sections {
+        let severity = match section.topic {
+            Topic::Findings(severity) => severity,
+            Topic::Improvements => Severity::Major,
+            _ => continue,
+        };
+        for text in section.value.items().filter(|text| !finding::is_none(text)) {
+            let mut finding = finding::read(text, severity);
+            if finding::is_hedged_none(text) && severity == Severity::Blocker {
+                return Err(ambiguous(format!("\"{}\" may or may not be a blocker.", excerpt(text)))
+                    .hint("Under Blockers write only None, or list the blockers. Put remarks under Evidence checked.")
+                    .field("findings"));
+            } else if finding::is_hedged_none(text) && text.split(' ').count() <= 3 {
+                notes.leave_out(text);
+                continue;
+            } else if section.topic == Topic::Improvements && finding.security {
+                finding.severity = Severity::Blocker;
+            }
+            findings.push(finding);
+        }
+    }
+    Ok(findings)
+}
+
+/// Puts a verdict's findings in order, and overrides a PASS that its own details contradict.
+pub(super) fn finish(mut verdict: Verdict, notes: &mut Notes) -> Message {
+    if verdict.form != Form::Graded {
+        let tagged =
+            verdict.findings.iter_mut().filter(|finding| finding.security && finding.severity == Severity::Major);
+        tagged.for_each(|finding| finding.severity = Severity::Blocker);
+    }
+    let form = verdict.form;
+    verdict.findings.sort_by_key(|finding| spell::section_of(finding, form));
+    if let Some(cause) = contradiction(&verdict).filter(|_| verdict.passed()) {
+        verdict.pass = Some(false);
+        notes.warn(WarningCode::VerdictOverridden, format!("This pass counts as a FAIL, because {cause}."));
+    }
+    Message::Verdict(verdict)
+}
+
+fn contradiction(verdict: &Verdict) -> Option<String> {
+    let failed = verdict.criteria.iter().find(|scored| !scored.pass);
+    let blocked = verdict.findings.iter().any(|finding| finding.severity == Severity::Blocker);
+    failed
+        .map(|scored| format!("the criterion {} failed", excerpt(&scored.name)))
+        .or(blocked.then(|| "it raises a blocker".into()))
+}
+
+pub(super) fn vet(verdict: &Verdict) -> Result<(), Refusal> {
+    if verdict.pass.is_none() && (verdict.form != Form::Decision || verdict.state.is_none()) {
+        return Err(ambiguous("The verdict says neither PASS nor FAIL."));
+    }
+    if let Some(cause) = contradiction(verdict).filter(|_| verdict.passed()) {
+        return Err(ambiguous(format!("The verdict is a pass, although {cause}.")));
+    }
+    for scored in &verdict.criteria {
+        scored.reason.iter().chain([&scored.name]).try_for_each(|text| filled(text, "criteria"))?;
+    }
+    for Finding { location, text, .. } in &verdict.findings {
+        let halves =
+            text.split('→').filter(|half| half.trim().contains(' ') || text.starts_with('<') && text.ends_with('>'));
+        halves
+            .chain([text.as_str()])
+            .chain(location.as_deref().filter(|place| place.contains(' ') || *place == "<location>"))
+            .try_for_each(|text| filled(text, "findings"))?;
+    }
+    verdict.evidence.iter().try_for_each(|text| filled(text, "evidence"))?;
+    verdict.sources.iter().try_for_each(|text| filled(text, "sources"))?;
+    if verdict.score.is_some_and(|score| score > 100) || (verdict.form == Form::Graded && verdict.score.is_none()) {
+        return Err(no_score("A graded verdict needs a score from 0 to 100."));
+    }
+    if verdict.form == Form::Graded && verdict.evidence.is_none() {
+        return Err(Refusal::new(Code::MissingEvidence, "A graded verdict says what was inspected.")
+            .hint("Under ## Evidence checked, say what you read, ran or opened.")
+            .field("evidence"));
+    }
+    if verdict.pass == Some(false) && verdict.findings.is_empty() {
+        let hint = match verdict.form {
+            Form::Criteria => "Under REQUIRED IMPROVEMENTS:, list each change on a line that begins with -.",
+            Form::Graded => "Under ## Blockers or ## Major, list each as: 1. [location] the fault → its fix",
+            Form::Decision => "Write the instructions on the lines below the header.",
+        };
+        let cause = contradiction(verdict).map(|cause| format!(", as this does since {cause},")).unwrap_or_default();
+        return Err(Refusal::new(Code::MissingFixes, format!("A verdict that fails{cause} must say what to change."))
+            .hint(hint)
+            .field("findings"));
+    }
+    if verdict.form == Form::Criteria && verdict.passed() && verdict.criteria.is_empty() {
+        return Err(Refusal::new(
+            Code::MissingCriterion,
+            "The PASS comes with no criteria and no score, so it may have been cut off.",
+        )
+        .hint("Score each criterion under CRITERION SCORES:, or give ## Score and ## Evidence checked.")
+        .field("criteria"));
+    }
+    Ok(())
+}

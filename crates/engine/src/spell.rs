@@ -1,0 +1,182 @@
+//! The canonical text of each form, which the record holds and which reads back as the same data.
+
+use serde::Serialize;
+
+use crate::{
+    Message, Name,
+    message::{Answer, Critique, Done, Draft, Finding, Scored, Severity, Stance, Verdict},
+    read,
+    settings::{Form, States},
+};
+
+/// A draft's text is its header and change note: the body stands beside it.
+pub fn message(message: &Message) -> String {
+    let draft = |number| Some(format!("draft {number}"));
+    let name = |name: &Option<Name>| name.as_ref().map(Name::to_string);
+    let lines = match message {
+        Message::Chat(chat) => return chat.text.clone(),
+        Message::Draft(draft) => [vec![draft_header(draft)], answers(&draft.answers)].concat(),
+        Message::Critique(said) => critique(said),
+        Message::Final(call) => [vec![header("FINAL", [draft(call.draft)])], answers(&call.answers)].concat(),
+        Message::Abstain(said) => vec![header("ABSTAIN", [said.reason.clone()])],
+        Message::Nudge(nudge) => vec![header("NUDGE", [name(&nudge.name)])],
+        Message::Close(close) => vec![header("CLOSE", [close.round.map(|round| format!("round {round}"))])],
+        Message::Stop(said) => vec![header("STOP", [said.reason.clone()])],
+        Message::Done(said) => done(said),
+        Message::Convened(said) => {
+            vec![header("CONVENED", [said.pattern.map(|pattern| format!("pattern: {pattern} v1"))])]
+        }
+        Message::Joining(said) => {
+            let role = said.role.map_or("observer", |role| role.as_str()).to_owned();
+            vec![header("JOINING", [Some(role), said.when.clone(), name(&said.name)])]
+        }
+        Message::Cast(cast) => vec![format!("CAST · {} · {}", cast.role, cast.name)],
+        Message::Leaving(said) => {
+            vec![header("LEAVING", [Some(said.role.to_string()), name(&said.name), said.holding.clone()])]
+        }
+        Message::Removed(said) => vec![header("REMOVE", [Some(said.name.to_string()), said.reason.clone()])],
+        Message::Verdict(said) if said.form == Form::Decision => decision(said),
+        Message::Verdict(said) => verdict(said),
+        Message::Evidence(said) => {
+            let first =
+                header("EVIDENCE", [draft(said.draft), Some(said.check.clone()), Some(result(said.pass).into())]);
+            [first].into_iter().chain(said.detail.clone()).collect()
+        }
+        Message::ChangeRequest(said) => list(&header("CHANGES", [draft(said.draft)]), &said.directives),
+        Message::Ruling(said) => vec![header("RULING", [Some(word(said.ruling)), said.reason.clone()])],
+        Message::Dispute(said) => vec![format!("DISPUTE · {}", said.reason)],
+    };
+    lines.join("\n")
+}
+
+fn header<const N: usize>(keyword: &str, fields: [Option<String>; N]) -> String {
+    fields.into_iter().flatten().fold(keyword.to_owned(), |line, field| format!("{line} · {field}"))
+}
+
+fn list(label: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    [label.to_owned()].into_iter().chain(items.into_iter().map(|item| format!("- {}", item.as_ref()))).collect()
+}
+
+/// A variant's name on the wire.
+fn word(variant: impl Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+fn result(pass: bool) -> &'static str {
+    if pass { "PASS" } else { "FAIL" }
+}
+
+fn draft_header(draft: &Draft) -> String {
+    let line = header(&format!("DRAFT {}", draft.draft), [draft.part.clone()]);
+    draft.label.iter().fold(line, |line, label| format!("{line}: {label}"))
+}
+
+fn answers(answers: &[Answer]) -> Vec<String> {
+    let lines = answers.iter().map(|Answer { to, took, text }| {
+        let verb = if *took { "Took" } else { "Declined" };
+        let label = to.iter().fold(verb.to_owned(), |verb, to| format!("{verb} {to}"));
+        let would_split = read::holds_a_label(text) || (to.is_none() && read::split_at_semicolons(text) != [text]);
+        // A list item is never split.
+        if would_split && !read::is_answer_label(text) {
+            format!("{label}:\n- {text}")
+        } else {
+            format!("{label}: {text}")
+        }
+    });
+    lines.collect()
+}
+
+fn critique(Critique { draft, critic, stance, suggest }: &Critique) -> Vec<String> {
+    let pass = matches!(stance, Stance::Pass { .. }).then(|| "PASS".to_owned());
+    let mut lines =
+        vec![header("CRITIQUE", [Some(format!("draft {draft}")), critic.as_ref().map(Name::to_string), pass])];
+    let good = match stance {
+        Stance::Pass { good } => good.as_ref(),
+        Stance::MustFix { text, at, good } => {
+            lines.push(format!("MUST-FIX: {text}"));
+            lines.extend(at.iter().map(|quote| format!("AT: \"{quote}\"")));
+            Some(good)
+        }
+    };
+    let joined = suggest.join("; ");
+    if suggest.iter().any(|text| text.contains(';')) || read::split_at_semicolons(&joined) != *suggest {
+        lines.extend(list("SUGGEST:", suggest));
+    } else if !suggest.is_empty() {
+        lines.push(format!("SUGGEST: {joined}"));
+    }
+    lines.extend(good.map(|good| format!("GOOD: {good}")));
+    lines
+}
+
+fn done(Done { outcome, result, record, next }: &Done) -> Vec<String> {
+    let given = [("result", result), ("record", record), ("next", next)];
+    let given = given.into_iter().filter_map(|(label, text)| Some(format!("{label}: {}", text.as_ref()?)));
+    ["DONE".to_owned(), format!("outcome: {}", word(outcome))].into_iter().chain(given).collect()
+}
+
+/// One finding on one line: `[location] SECURITY: text`.
+pub fn finding(finding: &Finding) -> String {
+    let location = finding.location.as_ref().map(|place| format!("[{place}] ")).unwrap_or_default();
+    format!("{location}{}{}", if finding.security { "SECURITY: " } else { "" }, finding.text)
+}
+
+/// The section that a finding is listed under. Outside the graded form, its SECURITY tag makes a major one a blocker.
+pub(crate) fn section_of(finding: &Finding, form: Form) -> Severity {
+    let by_tag = form != Form::Graded && finding.security && finding.severity == Severity::Blocker;
+    if by_tag { Severity::Major } else { finding.severity }
+}
+
+fn criterion(Scored { name, pass, reason }: &Scored) -> String {
+    reason.iter().fold(format!("{name}: {}", result(*pass)), |line, reason| format!("{line} — {reason}"))
+}
+
+fn verdict(said: &Verdict) -> Vec<String> {
+    let tie = |draft| header("VERDICT", [Some(format!("draft {draft}")), said.critic.as_ref().map(Name::to_string)]);
+    let mut lines: Vec<String> = said.draft.map(tie).into_iter().collect();
+    let graded = said.form == Form::Graded;
+    let label =
+        |graded_label: &str, other: &str| if graded { format!("## {graded_label}") } else { format!("{other}:") };
+
+    lines.push(format!("{} {}", label("Verdict:", "VERDICT"), result(said.passed())));
+    lines.extend(said.score.map(|score| format!("{} {score}", label("Score:", "SCORE"))));
+    if !said.criteria.is_empty() || !graded {
+        lines.extend(list(&label("Criterion scores", "CRITERION SCORES"), said.criteria.iter().map(criterion)));
+    }
+    for (section, title) in [
+        (Severity::Blocker, label("Blockers", "BLOCKERS")),
+        (Severity::Major, label("Major", "REQUIRED IMPROVEMENTS")),
+        (Severity::Minor, label("Minor / Nits", "MINOR")),
+        (Severity::Nit, label("Nits", "NITS")),
+    ] {
+        let found = said.findings.iter().filter(|found| section_of(found, said.form) == section).map(finding);
+        let bullet = |number| if graded { format!("{number}.") } else { "-".to_owned() };
+        let items: Vec<_> = found.zip(1..).map(|(text, number)| format!("{} {text}", bullet(number))).collect();
+        if !items.is_empty() || (graded && section != Severity::Nit) {
+            lines.push(title);
+            lines.extend(items);
+        }
+    }
+    lines.extend(said.evidence.as_ref().map(|text| match graded && read::stands_as_prose(text) {
+        true => format!("## Evidence checked\n{text}"),
+        false => format!("{} {text}", label("Evidence checked:", "EVIDENCE CHECKED")),
+    }));
+    lines.extend(sources(said));
+    lines
+}
+
+fn sources(said: &Verdict) -> Vec<String> {
+    if said.sources.is_empty() { Vec::new() } else { list("SOURCES:", &said.sources) }
+}
+
+fn decision(said: &Verdict) -> Vec<String> {
+    let States { pass, fail } = States::default();
+    let state = said.state.clone().unwrap_or(if said.passed() { pass } else { fail });
+    let draft = said.draft.map(|draft| format!("draft {draft}"));
+    let first = header("DECISION", [draft, said.critic.as_ref().map(Name::to_string), Some(state)]);
+    let instructions: Vec<_> = said.findings.iter().map(finding).collect();
+    let lines = match &instructions[..] {
+        [only] if only.contains(' ') && read::stands_as_prose(only) => vec![first, only.clone()],
+        _ => list(&first, &instructions),
+    };
+    [lines, sources(said)].concat()
+}
