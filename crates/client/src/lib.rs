@@ -1,0 +1,20 @@
+//! A client of critroom's public API that resumes and retries, a runner that takes turns for an agent, and MCP tools.
+//!
+//! This crate is a part of the `critroom` binary, and its Rust interface is not stable.
+#![doc(hidden)]
+
+mod api;
+mod chain;
+mod error;
+mod feed;
+mod link;
+pub mod mcp;
+pub mod runner;
+mod seat;
+
+pub use api::{Api, Me};
+pub use chain::Chain;
+pub use error::Error;
+pub use feed::{Feed, Update};
+pub use link::Link;
+pub use seat::{Seat, new_key};

@@ -1,0 +1,36 @@
+//! What can go wrong between a client and a room.
+
+use critroom_engine::{Code, Refusal, Seq};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Refused(Refusal),
+    #[error("cannot reach {server}: {cause}. Check the address, or start the server with `critroom serve`.")]
+    Unreachable { server: String, cause: String },
+    #[error("{server} answered with {what}, as no critroom server does. Check the address.")]
+    Unexpected { server: String, what: String },
+    #[error("that is not {wanted}, which looks like '{shape}'. Put it in quotes, since a shell cuts it at the &.")]
+    BadLink { wanted: &'static str, shape: &'static str },
+    #[error("the record does not chain at entry {seq}: {why}. It has been changed, or restored from a backup.")]
+    Broken { seq: Seq, why: &'static str },
+    #[error("cannot write the export: {0}")]
+    Write(#[source] std::io::Error),
+}
+
+impl Error {
+    pub fn code(&self) -> Option<Code> {
+        match self {
+            Self::Refused(refusal) => Some(refusal.code),
+            _ => None,
+        }
+    }
+}
+
+/// The innermost cause, such as "Connection refused". The layers above it only repeat the address.
+pub(crate) fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}

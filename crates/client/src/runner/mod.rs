@@ -1,0 +1,243 @@
+//! Takes a seat's turns for an agent, and posts only what the agent meant as its answer.
+
+mod agent;
+mod group;
+mod model;
+mod shell;
+mod vet;
+
+use std::time::Duration;
+
+pub use agent::{Agent, Attempt, Failure};
+use critroom_engine::{
+    Code, Refusal, Seq,
+    message::Usage,
+    read,
+    wire::{Ack, Action, Post, Prompt, Turn},
+};
+pub use model::Model;
+use serde_json::json;
+pub use shell::{Finished, Keep, Shell, ending};
+use tokio::time::{sleep, timeout};
+
+use crate::{Error, Feed, Seat, Update};
+
+pub const TRIES: u32 = 3;
+/// How much of a refused answer goes back with its refusal: all of a critique, and the head of a draft.
+const QUOTED_BYTES: usize = 4000;
+
+pub struct Runner<A> {
+    pub seat: Seat,
+    pub agent: A,
+    /// For one try.
+    pub timeout: Duration,
+    /// Stop at DONE, instead of staying for the room's later runs.
+    pub once: bool,
+    /// Every draft must have inline text, the first too.
+    pub needs_body: bool,
+}
+
+/// What the runner is doing, for whoever runs it.
+pub enum Progress<'a> {
+    Working { turn: &'a Turn, try_number: u32 },
+    Failed { failure: &'a Failure, try_number: u32 },
+    Posted(&'a Ack),
+    Abstained(&'a Failure),
+    /// The turn passed before there was an answer.
+    Dropped,
+    /// The connection is being made again.
+    Lost(&'a str),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Stopped {
+    #[error(transparent)]
+    Client(#[from] Error),
+    #[error("no usable answer in {TRIES} tries: {0}")]
+    Spent(Failure),
+}
+
+impl<A: Agent> Runner<A> {
+    pub async fn run(&self, report: &(impl Fn(Progress<'_>) + Sync)) -> Result<(), Stopped> {
+        let view = self.seat.view().await?;
+        let feed = Feed::open(self.seat.clone(), view.head, false);
+        let mut room = Standing { feed, over: view.turn.action == Action::None, turn: view.turn, report };
+        while !(self.once && room.over) {
+            if !self.agent.takes(room.turn.action) {
+                room.listen().await?;
+                continue;
+            }
+            // The feed says when to ask, and the answer says what the turn is, since the feed may be a step behind.
+            let Prompt { turn, prompt } = tokio::select! {
+                prompt = self.seat.next_turn() => prompt?,
+                result = room.until(|room| !self.agent.takes(room.turn.action)) => {
+                    result?;
+                    continue;
+                }
+            };
+            room.take(turn.clone());
+            if let Some(prompt) = prompt.filter(|_| self.agent.takes(turn.action)) {
+                room.feed.set_working(true);
+                self.take_turn(&mut room, &turn, &prompt).await?;
+                room.feed.set_working(false);
+            }
+        }
+        Ok(())
+    }
+
+    async fn take_turn<R>(&self, room: &mut Standing<'_, R>, turn: &Turn, prompt: &str) -> Result<(), Stopped>
+    where
+        R: Fn(Progress<'_>) + Sync,
+    {
+        let report = room.report;
+        let (mut asked, mut failure, mut usage) = (prompt.to_owned(), Failure::default(), None::<Usage>);
+        for try_number in 1..=TRIES {
+            // An endpoint that asks for a longer rest than a try may take has failed, and is left alone.
+            if failure.pause > self.timeout {
+                break;
+            }
+            report(Progress::Working { turn, try_number });
+            let attempt = tokio::select! {
+                attempt = self.attempt(turn, &asked, failure.pause) => attempt,
+                result = room.until(|room| has_passed(turn, &room.turn)) => {
+                    report(Progress::Dropped);
+                    return Ok(result?);
+                }
+            };
+            if let Some(tokens) = attempt.tokens {
+                usage = Some(Usage { tokens: usage.map_or(0, |so_far| so_far.tokens).saturating_add(tokens) });
+            }
+            failure = match attempt.answer {
+                Err(failure) => failure,
+                Ok(answer) => match self.offer(&answer, turn, prompt, usage).await {
+                    Ok(ack) => {
+                        report(Progress::Posted(&ack));
+                        return Ok(());
+                    }
+                    Err(Error::Refused(refusal)) if !is_fatal(refusal.code) => {
+                        if has_passed(turn, &self.seat.prompt(0).await?.turn) {
+                            report(Progress::Dropped);
+                            return Ok(());
+                        }
+                        asked = ask_again(prompt, &answer, &refusal, turn);
+                        // The refusal may quote the answer, which a blind round must not show to the others.
+                        let failure = Failure::new(format!("its answer was not accepted, as {}", refusal.code));
+                        let opening = answer.trim_start().lines().next().unwrap_or_default();
+                        failure.saying(&format!("{refusal} It began: {opening:.100}"))
+                    }
+                    Err(error) => return Err(error.into()),
+                },
+            };
+            report(Progress::Failed { failure: &failure, try_number });
+        }
+        self.give_up(turn, failure, usage, report).await
+    }
+
+    async fn attempt(&self, turn: &Turn, prompt: &str, pause: Duration) -> Attempt {
+        if !pause.is_zero() {
+            sleep(pause).await;
+        }
+        timeout(self.timeout, self.agent.answer(turn, prompt)).await.unwrap_or_else(|_| {
+            Err(Failure::new(format!("it timed out after {} s", self.timeout.as_secs_f64()))).into()
+        })
+    }
+
+    /// Posts an answer, unless it is refused here or by the room.
+    async fn offer(&self, answer: &str, turn: &Turn, prompt: &str, usage: Option<Usage>) -> Result<Ack, Error> {
+        vet::require_no_echo(answer, prompt).map_err(Error::Refused)?;
+        let post = Post { text: Some(answer.into()), about: Some(turn.about), usage, ..Post::default() };
+        let reading = match read::post(&post) {
+            Ok(reading) => reading,
+            Err(refusal) if refusal.code == Code::TooLarge => return Err(Error::Refused(refusal)),
+            // The room's own refusal has a hint that is filled in for this turn.
+            Err(refusal) => return Err(self.seat.preview(&post).await.err().unwrap_or(Error::Refused(refusal))),
+        };
+        vet::require_fit(&reading, answer, turn, prompt, self.needs_body).map_err(Error::Refused)?;
+        self.seat.post(post).await
+    }
+
+    async fn give_up(
+        &self,
+        turn: &Turn,
+        failure: Failure,
+        usage: Option<Usage>,
+        report: &impl Fn(Progress<'_>),
+    ) -> Result<(), Stopped> {
+        if turn.action != Action::Critique {
+            return Err(Stopped::Spent(failure));
+        }
+        let (kind, data) = (Some("abstain".into()), Some(json!({ "reason": failure.cause })));
+        match self.seat.post(Post { kind, data, about: Some(turn.about), usage, ..Post::default() }).await {
+            Ok(_) => report(Progress::Abstained(&failure)),
+            Err(Error::Refused(_)) if has_passed(turn, &self.seat.prompt(0).await?.turn) => report(Progress::Dropped),
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+}
+
+/// Where the room stands for this seat, as far as the runner has heard.
+struct Standing<'a, R> {
+    feed: Feed,
+    turn: Turn,
+    /// A run has ended since the runner sat down, though another may have begun.
+    over: bool,
+    report: &'a R,
+}
+
+impl<R: Fn(Progress<'_>)> Standing<'_, R> {
+    async fn listen(&mut self) -> Result<(), Error> {
+        match self.feed.next().await? {
+            Update::View(view) => self.take(view.turn),
+            Update::Turn(turn) => self.take(*turn),
+            Update::Entry(entry) => self.over |= entry.kind == "done",
+            Update::Lost(cause) => (self.report)(Progress::Lost(&cause)),
+        }
+        Ok(())
+    }
+
+    async fn until(&mut self, holds: impl Fn(&Self) -> bool) -> Result<(), Error> {
+        while !holds(self) {
+            self.listen().await?;
+        }
+        Ok(())
+    }
+
+    /// The feed and the requests overtake each other, so news of an earlier wait is set aside.
+    fn take(&mut self, turn: Turn) {
+        self.over |= turn.action == Action::None;
+        if turn.about >= self.turn.about || !turn.action.is_awaited() && turn.about == Seq(0) {
+            self.turn = turn;
+        }
+    }
+}
+
+/// Whether what `turn` asked for is no longer wanted. A new deadline, or another part to write, changes nothing.
+fn has_passed(turn: &Turn, now: &Turn) -> bool {
+    let part_stands = turn.parts.first().is_none_or(|part| now.parts.iter().any(|other| other.name == part.name));
+    let check_stands = turn.checks.first().is_none_or(|check| now.checks.contains(check));
+    !(now.about == turn.about && now.action == turn.action && part_stands && check_stands)
+}
+
+/// Whether a refusal is about the seat or the server, so that no other answer would fare better.
+fn is_fatal(code: Code) -> bool {
+    matches!(code, Code::Unauthorized | Code::NotFound | Code::Unavailable | Code::RateLimited)
+}
+
+/// The prompt again, with the refusal set in before its closing form.
+fn ask_again(prompt: &str, answer: &str, refusal: &Refusal, turn: &Turn) -> String {
+    let template = turn.template.as_deref().unwrap_or_default();
+    let form_at = prompt.rfind(template).and_then(|at| prompt[..at].trim_end().rfind('\n')).unwrap_or(prompt.len());
+    let (task, form) = prompt.split_at(form_at);
+    // A refusal may quote members, so it is set off as the answer is.
+    let quoted = |text: &str| -> String { text.lines().flat_map(|line| ["> ", line, "\n"]).collect() };
+    let mut again = format!("{task}\nYour last answer was not accepted, and nothing was posted.");
+    if vet::require_no_echo(answer, prompt).is_ok() {
+        again += &format!(" It began:\n{}", quoted(&answer[..answer.floor_char_boundary(QUOTED_BYTES)]));
+    }
+    again += &format!("\nWhy ({}):\n{}", refusal.code, quoted(&refusal.message));
+    if let Some(hint) = &refusal.hint {
+        again += &format!("\nHint:\n{}", quoted(hint));
+    }
+    again + form
+}

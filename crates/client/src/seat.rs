@@ -1,0 +1,106 @@
+//! One member's requests to one room.
+
+use std::{io::Write, time::Duration};
+
+use critroom_engine::{
+    Entry, Seq,
+    wire::{Ack, DraftText, Invite, NewInvite, Page, Post, Prompt, Understood, View},
+};
+use reqwest::{Method, RequestBuilder};
+
+use crate::{
+    Api, Chain, Error, Link,
+    api::{Repeat, SILENCE},
+    error::root_cause,
+};
+
+/// A retry key that nobody has used.
+pub fn new_key() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+#[derive(Clone)]
+pub struct Seat {
+    pub api: Api,
+    pub room: String,
+}
+
+impl Seat {
+    pub fn from_link(link: &str) -> Result<Self, Error> {
+        let link = Link::parse(link)?;
+        let (room, token) = link.seat()?;
+        Ok(Self { api: Api::new(link.base, Some(token)), room })
+    }
+
+    /// Sets how long this seat goes on trying while the server is away.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { api: self.api.with_patience(patience), ..self }
+    }
+
+    pub async fn view(&self) -> Result<View, Error> {
+        self.api.call(self.request(Method::GET, &[]), Repeat::Safe).await
+    }
+
+    /// Holds for up to `wait_s` seconds until it is this member's turn, or the run is over.
+    pub async fn prompt(&self, wait_s: u64) -> Result<Prompt, Error> {
+        let request = self.request(Method::GET, &["prompt"]).query(&[("wait", wait_s)]);
+        self.api.call_within(SILENCE + Duration::from_secs(wait_s), request, Repeat::Safe).await
+    }
+
+    /// Asks until it is this member's turn, or the run is over.
+    pub async fn next_turn(&self) -> Result<Prompt, Error> {
+        loop {
+            // Short of the idle limit of the usual proxies.
+            let prompt = self.prompt(25).await?;
+            if prompt.turn.action != critroom_engine::wire::Action::Wait {
+                return Ok(prompt);
+            }
+        }
+    }
+
+    /// Posts under a key, its own or a new one, so that no retry counts twice.
+    pub async fn post(&self, mut post: Post) -> Result<Ack, Error> {
+        post.key.get_or_insert_with(new_key);
+        self.api.call(self.request(Method::POST, &["entries"]).json(&post), Repeat::Safe).await
+    }
+
+    pub async fn say(&self, text: impl Into<String>) -> Result<Ack, Error> {
+        self.post(Post { text: Some(text.into()), ..Post::default() }).await
+    }
+
+    pub(crate) async fn preview(&self, post: &Post) -> Result<Understood, Error> {
+        self.api.call(self.request(Method::POST, &["preview"]).json(post), Repeat::Safe).await
+    }
+
+    /// The next entries of `chain`, and the head of the record.
+    pub async fn entries(&self, chain: &mut Chain, limit: u32) -> Result<(Vec<Entry>, Seq), Error> {
+        let query = [("after", chain.head().0), ("limit", limit.into())];
+        let page: Page = self.api.call(self.request(Method::GET, &["entries"]).query(&query), Repeat::Safe).await?;
+        page.entries.iter().try_for_each(|entry| chain.extend(entry))?;
+        Ok((page.entries, page.head))
+    }
+
+    pub async fn draft(&self, run: u32, number: u32) -> Result<DraftText, Error> {
+        let request = self.request(Method::GET, &["drafts", &number.to_string()]).query(&[("run", run)]);
+        self.api.call(request, Repeat::Safe).await
+    }
+
+    pub async fn invite(&self, invite: &NewInvite) -> Result<Invite, Error> {
+        self.api.call(self.request(Method::POST, &["invites"]).json(invite), Repeat::Unsafe).await
+    }
+
+    /// Streams an export to `out`. One that is cut short is an error.
+    pub async fn export(&self, format: &str, out: &mut impl Write) -> Result<(), Error> {
+        let request = self.request(Method::GET, &["export"]).query(&[("format", format)]);
+        let mut response = self.api.send(request, Repeat::Safe).await?;
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.api.unreachable(root_cause(&error)))? {
+            out.write_all(&chunk).map_err(Error::Write)?;
+        }
+        out.flush().map_err(Error::Write)
+    }
+
+    fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        self.api.request(method, &[&["rooms", self.room.as_str()], path].concat())
+    }
+}

@@ -1,0 +1,61 @@
+//! `critroom export`: saves a room's transcript.
+
+use std::{
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::Context;
+use critroom_client::Error;
+use serde_json::json;
+
+use crate::{access::SeatArgs, output::Output, terminal};
+
+/// Save a room's transcript, as far as you may see it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  critroom export --format jsonl --out room.jsonl && critroom verify room.jsonl")]
+pub(crate) struct Args {
+    /// [default: the ending of --out, or else txt, and jsonl with --json]
+    #[arg(long, value_parser = FORMATS)]
+    format: Option<String>,
+    /// Where to save it [default: stdout]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    seat: SeatArgs,
+}
+
+const FORMATS: [&str; 5] = ["jsonl", "txt", "md", "html", "csv"];
+
+pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    args.output.finish(export(&args).await)
+}
+
+async fn export(args: &Args) -> anyhow::Result<ExitCode> {
+    let seat = args.seat.seat()?;
+    let ending = args.out.as_deref().and_then(|path| path.extension()?.to_str()).filter(|end| FORMATS.contains(end));
+    let format = args.format.as_deref().or(ending).unwrap_or(if args.output.json { "jsonl" } else { "txt" });
+    if let Some(path) = &args.out {
+        // An export that is refused or cut short must not take the place of an earlier one.
+        let cannot = || format!("cannot write {}", path.display());
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let mut file = tempfile::NamedTempFile::new_in(folder).with_context(cannot)?;
+        seat.export(format, &mut file).await?;
+        anyhow::ensure!(!path.exists() || path.is_file(), "{} is not a file. Leave --out off.", path.display());
+        file.persist(path).with_context(cannot)?;
+        args.output.print(&json!({ "file": path, "format": format }), format_args!("Saved {}", path.display()));
+    } else if io::stdout().is_terminal() {
+        let mut bytes = Vec::new();
+        seat.export(format, &mut bytes).await?;
+        terminal::out(String::from_utf8_lossy(&bytes).trim_end());
+    } else {
+        match seat.export(format, &mut io::stdout()).await {
+            Err(Error::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => {}
+            result => result?,
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,36 @@
+//! `critroom join`: redeems an invite.
+
+use std::process::ExitCode;
+
+use critroom_client::{Api, Link};
+use critroom_engine::Kind;
+
+use crate::output::Output;
+
+/// Redeem an invite, and print the seat's link
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  export CRITROOM_SEAT=\"$(critroom join \"$INVITE\" --name Ev --agent)\"")]
+pub(crate) struct Args {
+    /// The invite, in quotes
+    link: String,
+    /// The name to be known by in the room
+    #[arg(long)]
+    name: String,
+    /// Join as an agent and not a person
+    #[arg(long)]
+    agent: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    args.output.finish(join(&args).await)
+}
+
+async fn join(args: &Args) -> anyhow::Result<ExitCode> {
+    let link = Link::parse(&args.link)?;
+    let kind = if args.agent { Kind::Agent } else { Kind::Human };
+    let seat = Api::new(link.base.clone(), None).redeem(link.invite()?, args.name.clone(), kind).await?;
+    args.output.print(&seat, &seat.link);
+    Ok(ExitCode::SUCCESS)
+}

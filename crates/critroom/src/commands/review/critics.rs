@@ -1,0 +1,101 @@
+//! A review's critics, in the order given, and their names.
+
+use clap::{Arg, ArgAction, ArgMatches, Command, error::ErrorKind};
+use critroom_engine::Name;
+
+/// Programs that only start the one worth naming a critic after.
+const LAUNCHERS: [&str; 16] = [
+    "sh", "bash", "zsh", "env", "exec", "nice", "timeout", "python", "python3", "node", "npx", "uv", "uvx", "run",
+    "ruby", "perl",
+];
+
+pub(super) struct Critic {
+    pub(super) name: String,
+    /// None for a person.
+    pub(super) command: Option<String>,
+}
+
+/// `--critic`, `--name` and `--human`, whose order matters and so cannot be derived.
+pub(super) struct Critics(pub(super) Vec<Critic>);
+
+impl clap::Args for Critics {
+    fn augment_args(command: Command) -> Command {
+        let flag = |name: &'static str, value, help| Arg::new(name).long(name).value_name(value).help(help).action(ArgAction::Append);
+        command.args([
+            flag("critic", "CMD", "A critic: a shell command that reads the prompt on stdin and prints its answer"),
+            flag("name", "NAME", "Names the critic before it [default: from its command]"),
+            flag("human", "NAME", "A critic's seat for a person: prints their link, and waits for them"),
+        ])
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Critics {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let of = |flag: &'static str| {
+            let values = matches.get_many::<String>(flag).into_iter().flatten();
+            matches.indices_of(flag).into_iter().flatten().zip(values).map(move |(at, value)| (at, flag, value.clone()))
+        };
+        let mut given: Vec<_> = of("critic").chain(of("name")).chain(of("human")).collect();
+        given.sort();
+        let mut critics: Vec<Critic> = Vec::new();
+        for (_, flag, value) in given {
+            match (flag, critics.last_mut()) {
+                ("critic", _) => critics.push(Critic { name: String::new(), command: Some(value) }),
+                ("human", _) => critics.push(Critic { name: value, command: None }),
+                (_, Some(critic)) if critic.name.is_empty() => critic.name = value,
+                _ => return Err(clap::Error::raw(ErrorKind::ArgumentConflict, "each --name follows its own --critic")),
+            }
+        }
+        for index in 0..critics.len() {
+            if let (true, Some(command)) = (critics[index].name.is_empty(), &critics[index].command) {
+                critics[index].name = unused(&name_for(command), &critics);
+            }
+        }
+        Ok(Self(critics))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|critics| *self = critics)
+    }
+}
+
+/// `wanted`, with a number after it if a critic has that name.
+pub(super) fn unused(wanted: &str, critics: &[Critic]) -> String {
+    let is_free = |name: &String| critics.iter().all(|critic| critic.name.to_lowercase() != name.to_lowercase());
+    let numbered = (2..=critics.len() + 1).map(|number| format!("{wanted}-{number}"));
+    [wanted.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
+}
+
+/// The program's name. Nothing else of a command goes in the record, since its arguments may hold a key.
+fn name_for(command: &str) -> String {
+    let step = command.split("&&").find(|step| !step.trim_start().starts_with("cd ")).unwrap_or_default();
+    let words = step.split_whitespace().filter(|word| !word.contains('=') && !word.starts_with('-'));
+    let mut programs = words.map(|word| word.trim_matches(['\'', '"', ';']).rsplit('/').next().unwrap_or_default());
+    let is_launcher = |word: &str| LAUNCHERS.contains(&word.split('.').next().unwrap_or_default());
+    let program = programs.find(|word| !is_launcher(word) && !word.starts_with(|c: char| c.is_ascii_digit()));
+    let stem = program.and_then(|program| program.split('.').next()).unwrap_or_default();
+    Name::parse(&format!("{stem:.32}")).map_or_else(|_| "critic".into(), |name| name.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::name_for;
+
+    #[test]
+    fn a_critic_is_named_after_its_program() {
+        for (command, name) in [
+            ("claude -p --tools ''", "claude"),
+            ("cd \"$(mktemp -d)\" && codex exec -", "codex"),
+            ("OPENCODE_PERMISSION='{\"*\":\"deny\"}' opencode run --pure", "opencode"),
+            ("timeout 60 /usr/bin/python3.11 ./critics/style.py", "style"),
+            ("./pass.sh", "critic"),
+            ("", "critic"),
+        ] {
+            assert_eq!(name_for(command), name);
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! What a review prints at its end: the critiques or the scorecard, and how the run ended.
+
+use std::{fmt::Write as _, path::Path};
+
+use console::{StyledObject, Term, measure_text_width, style};
+use critroom_engine::{
+    Entry, Event, Name,
+    event::{Counts, EndReason, Escalation, Shortfall, Tally},
+    message::{Critique, Finding, Stance, Verdict},
+    settings::{Form, Gate},
+    wire::{RoundCard, Scorecard},
+};
+
+use super::conduct::Ended;
+use crate::{
+    output::{joined, word},
+    terminal::harmless,
+};
+
+/// Longer lines are hard to read, however wide the terminal.
+const WIDEST: usize = 110;
+
+#[derive(Clone, Copy)]
+pub(super) enum Mark {
+    Pass,
+    Fail,
+    Absent,
+    Plain,
+}
+
+impl Mark {
+    pub(super) fn of(pass: bool) -> Self {
+        if pass { Self::Pass } else { Self::Fail }
+    }
+
+    pub(super) fn styled(self) -> StyledObject<&'static str> {
+        match self {
+            Self::Pass => style("✓").green(),
+            Self::Fail => style("✗").red(),
+            Self::Absent => style("!").yellow(),
+            Self::Plain => style("·").dim(),
+        }
+    }
+}
+
+pub(super) fn escalation(why: Escalation) -> &'static str {
+    match why {
+        Escalation::Security => "a security fault was found",
+        Escalation::RoundLimit => "the last round allowed had failed",
+        Escalation::Budget => "the budget was spent",
+        Escalation::Stuck => "one criterion failed twice running",
+        Escalation::NothingNew => "the critics raised nothing new",
+        Escalation::Dispute => "a requirement was disputed",
+    }
+}
+
+pub(super) fn summary(ended: &Ended, out: Option<&Path>) -> String {
+    let width = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(WIDEST));
+    let mut page = Page { ended, text: String::new(), width };
+    match (&ended.view.scorecard, &ended.view.settings.gate) {
+        (Some(scorecard), Some(gate)) => page.scorecard(scorecard, gate),
+        _ => page.critiques(),
+    }
+    page.ending(out);
+    page.text
+}
+
+struct Page<'a> {
+    ended: &'a Ended,
+    text: String,
+    /// None when piped, and then nothing is wrapped.
+    width: Option<usize>,
+}
+
+impl Page<'_> {
+    fn critiques(&mut self) {
+        let mut answers: Vec<&Entry> = Vec::new();
+        for entry in self.ended.record.values() {
+            match entry.event() {
+                Ok(Event::Critique(_) | Event::Abstain(_)) => answers.push(entry),
+                Ok(Event::RoundClosed(closed)) => {
+                    self.heading(&format!("Round {}, on draft {}", closed.round, closed.draft));
+                    let silent = closed.absent.iter().chain(&closed.dropped);
+                    let silent: Vec<_> = silent.filter(|name| answers.iter().all(|entry| entry.author.as_ref() != Some(name))).collect();
+                    self.answers(std::mem::take(&mut answers));
+                    silent.into_iter().for_each(|name| self.item(Mark::Absent, name.as_str(), "absent"));
+                }
+                _ => {}
+            }
+        }
+        if !answers.is_empty() {
+            self.heading("The round that was cut short");
+            self.answers(answers);
+        }
+    }
+
+    /// In the order that the critics were given, and not in the order that they finished.
+    fn answers(&mut self, mut answers: Vec<&Entry>) {
+        answers.sort_by_key(|entry| self.place(entry.author.as_ref()));
+        for entry in answers {
+            let name = entry.author.as_ref().map_or("", Name::as_str);
+            match entry.event() {
+                Ok(Event::Critique(critique)) => self.critique(name, entry, &critique.said),
+                Ok(Event::Abstain(abstained)) => {
+                    self.item(Mark::Absent, name, "absent");
+                    abstained.reason.iter().for_each(|reason| self.field("", reason));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn critique(&mut self, name: &str, entry: &Entry, critique: &Critique) {
+        let good = match &critique.stance {
+            Stance::Pass { good } => {
+                self.item(Mark::Pass, name, "PASS");
+                good.as_ref()
+            }
+            Stance::MustFix { text, at, good } => {
+                self.item(Mark::Fail, name, "");
+                self.field("MUST-FIX", text);
+                at.iter().for_each(|at| self.field("At", &format!("\"{at}\"")));
+                Some(good)
+            }
+        };
+        critique.suggest.iter().for_each(|suggestion| self.field("Suggest", suggestion));
+        good.into_iter().for_each(|good| self.field("Good", good));
+        let ended = self.ended;
+        if let Some(item) = ended.view.ledger.iter().find(|item| item.seq == entry.seq) {
+            let answer = item.answer.as_ref().map(|answer| format!(": {answer}")).unwrap_or_default();
+            self.field("Answer", &format!("{}{answer}", word(&item.status)));
+        }
+    }
+
+    fn scorecard(&mut self, scorecard: &Scorecard, gate: &Gate) {
+        for round in &scorecard.rounds {
+            self.round(round);
+        }
+        if !gate.guidance.rubric.is_empty() {
+            let bar = if gate.form == Form::Graded { format!(", and a score of {} to pass", gate.min_score) } else { String::new() };
+            self.heading(&format!("Rubric (vote: {}{bar})", word(&gate.vote)));
+            if scorecard.criteria.is_empty() {
+                self.wrapped("  ", 2, &joined(gate.guidance.rubric.iter().map(|criterion| &criterion.name)));
+            }
+            for criterion in &scorecard.criteria {
+                self.item(Mark::of(criterion.pass), &criterion.name, criterion.reason.as_deref().unwrap_or_default());
+            }
+        }
+        if !scorecard.remaining.is_empty() {
+            self.heading("Remaining findings");
+            scorecard.remaining.iter().for_each(|finding| self.finding(finding));
+        }
+        for name in &scorecard.left_failing {
+            self.item(Mark::Absent, name.as_str(), "left with a failing verdict standing");
+        }
+    }
+
+    fn round(&mut self, round: &RoundCard) {
+        let result = round.tally.as_ref().map_or("cut short".into(), tallied);
+        self.heading(&format!("Round {}, on draft {}: {result}", round.round, round.draft));
+        for check in &round.checks {
+            self.item(Mark::of(check.pass), &check.check, if check.pass { "passed" } else { "failed" });
+            check.detail.iter().filter(|_| !check.pass).for_each(|detail| self.wrapped("      ", 6, detail));
+        }
+        let mut verdicts: Vec<&Verdict> = round.verdicts.iter().collect();
+        verdicts.sort_by_key(|verdict| self.place(verdict.critic.as_ref()));
+        for verdict in verdicts {
+            let vote = verdict.state.clone().unwrap_or_else(|| if verdict.passed() { "PASS" } else { "FAIL" }.into());
+            let score = verdict.score.map(|score| format!(", {score}")).unwrap_or_default();
+            self.item(Mark::of(verdict.passed()), verdict.critic.as_ref().map_or("", Name::as_str), &format!("{vote}{score}"));
+        }
+        round.absent.iter().chain(&round.dropped).for_each(|name| self.item(Mark::Absent, name.as_str(), "absent"));
+        round.directives.iter().for_each(|directive| self.field("Asked", directive));
+    }
+
+    fn finding(&mut self, finding: &Finding) {
+        let tag = if finding.security { "SECURITY: " } else { "" };
+        let place = finding.location.as_ref().map(|location| format!("[{location}] ")).unwrap_or_default();
+        self.field(&word(&finding.severity), &format!("{place}{tag}{}", finding.text));
+    }
+
+    fn ending(&mut self, out: Option<&Path>) {
+        let Ended { view, end, hash, cause, .. } = self.ended;
+        let result = match (view.scorecard.is_some(), end.approved) {
+            (true, true) => style("SHIP").green(),
+            (true, false) => style("NO-SHIP").red(),
+            (false, true) => style("APPROVED").green(),
+            (false, false) => style("NOT APPROVED").red(),
+        };
+        let draft = end.draft.unwrap_or_default();
+        let why = cause.as_ref().map(|cause| format!("The review ended because {cause}")).unwrap_or_else(|| match end.reason {
+            EndReason::AllPass => format!("Every critic passed draft {draft}"),
+            EndReason::Passed => format!("Draft {draft} passed"),
+            EndReason::Final => format!("Draft {draft} was called final, and nobody objected"),
+            EndReason::RoundLimit if end.rounds == 1 => format!("Draft {draft} did not pass its one round"),
+            EndReason::RoundLimit => format!("Draft {draft} did not pass, and {} rounds is the limit", end.rounds),
+            reason => format!("The run ended: {}", word(&reason)),
+        });
+        let open = if end.open.is_empty() { String::new() } else { format!(" Still open: {}.", joined(&end.open)) };
+        self.text.push('\n');
+        self.wrapped(&format!("{}  ", result.bold()), 2, &format!("{why}.{open}"));
+        let saved = out.map(|path| ("Saved", path.display().to_string()));
+        for (label, value) in saved.into_iter().chain([("Room", view.id.clone()), ("DONE", hash.to_string())]) {
+            let _ = writeln!(self.text, "{}  {}", style(format!("{label:<5}")).dim(), harmless(&value));
+        }
+    }
+
+    fn place(&self, name: Option<&Name>) -> Option<usize> {
+        self.ended.view.members.iter().position(|member| Some(&member.member.name) == name)
+    }
+
+    fn heading(&mut self, text: &str) {
+        let _ = writeln!(self.text, "\n{}", style(text).bold());
+    }
+
+    fn item(&mut self, mark: Mark, name: &str, said: &str) {
+        self.wrapped(&format!("  {} {}  ", mark.styled(), style(harmless(name)).bold()), 6, said);
+    }
+
+    fn field(&mut self, label: &str, text: &str) {
+        let lead = if label.is_empty() { String::new() } else { style(format!("{label:<10}")).dim().to_string() };
+        self.wrapped(&format!("      {lead}"), 6 + measure_text_width(&lead), text);
+    }
+
+    /// Members' text after `lead`. Its later lines are set in by `margin`, so that none passes for a line of ours.
+    fn wrapped(&mut self, lead: &str, margin: usize, text: &str) {
+        let margin = " ".repeat(margin);
+        let options = textwrap::Options::new(self.width.unwrap_or(usize::MAX));
+        for line in textwrap::wrap(&harmless(text), options.initial_indent(lead).subsequent_indent(&margin)) {
+            let _ = writeln!(self.text, "{}", line.trim_end());
+        }
+    }
+}
+
+fn tallied(tally: &Tally) -> String {
+    let Counts { blocker, major, minor, nit } = tally.findings;
+    let counts = [(blocker, "blocker"), (major, "major"), (minor, "minor"), (nit, "nit")];
+    let shortfalls = tally.shortfalls.iter().filter_map(|shortfall| match shortfall {
+        Shortfall::MissingCheck => Some("a check is missing"),
+        Shortfall::MissingVerdict => Some("a verdict is missing"),
+        Shortfall::Sources => Some("too few sources"),
+        Shortfall::FailedCheck | Shortfall::Vote | Shortfall::Blocker => None,
+    });
+    let mut facts = vec![if tally.passed { "passed" } else { "failed" }.to_owned()];
+    facts.extend(shortfalls.map(String::from));
+    facts.extend(tally.score.map(|score| format!("score {score}")));
+    facts.extend(counts.iter().filter(|(count, _)| *count > 0).map(|(count, severity)| format!("{count} {severity}")));
+    facts.extend((tally.sources > 0).then(|| format!("sources {}, witnesses {}", tally.sources, tally.witnesses)));
+    joined(facts)
+}

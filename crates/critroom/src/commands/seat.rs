@@ -1,0 +1,108 @@
+//! `critroom seat`: takes a seat's turns for a command or a model.
+
+use std::{process::ExitCode, time::Duration};
+
+use anyhow::Context;
+use critroom_client::runner::{Agent, Model, Progress, Runner, Shell, TRIES};
+use serde_json::json;
+use url::Url;
+
+use crate::{
+    access::SeatArgs,
+    commands::REFUSED,
+    output::{Output, word},
+    terminal,
+    waiting::{self, Interrupts},
+};
+
+/// Take a seat's turns for a command or a model
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("agent").required(true).args(["exec", "model"]))]
+#[command(after_help = "A turn gets three tries. After that a critic abstains, and any other seat exits with 2.\n\n\
+                        Examples:\n  critroom seat --exec ./critic.sh --once\n  \
+                        critroom seat --model NAME --endpoint http://localhost:8080/v1")]
+pub(crate) struct Args {
+    /// A shell command that reads the prompt on stdin and prints its answer. It gets CRITROOM_ACTION and CRITROOM_DRAFT
+    #[arg(long, value_name = "CMD")]
+    exec: Option<String>,
+    /// A model behind an OpenAI-compatible endpoint. The key is read from CRITROOM_API_KEY, or else OPENAI_API_KEY
+    #[arg(long, value_name = "NAME", requires = "endpoint")]
+    model: Option<String>,
+    /// The endpoint's base, such as http://localhost:8080/v1
+    #[arg(long, value_name = "URL", conflicts_with = "exec", value_parser = endpoint)]
+    endpoint: Option<Url>,
+    /// Seconds for one try
+    #[arg(long, value_name = "S", default_value = "600", value_parser = waiting::seconds)]
+    timeout: Duration,
+    /// Exit when the run is over, instead of staying for the room's later runs
+    #[arg(long)]
+    once: bool,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    seat: SeatArgs,
+}
+
+fn endpoint(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("give the whole address, such as http://localhost:8080/v1")
+}
+
+pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    args.output.finish_job(choose_agent(&args).await)
+}
+
+async fn choose_agent(args: &Args) -> anyhow::Result<ExitCode> {
+    let seat = args.seat.seat()?;
+    if let Some((name, url)) = args.model.clone().zip(args.endpoint.clone()) {
+        let keys = ["CRITROOM_API_KEY", "OPENAI_API_KEY"].into_iter().filter_map(|name| std::env::var(name).ok());
+        let key = keys.map(|key| key.trim().to_owned()).next().filter(|key| !key.is_empty());
+        return sit(args, seat, Model::new(name, url, key)).await;
+    }
+    let shell = Shell::new(args.exec.as_deref().context("give --exec or --model")?, &[seat.api.token()]);
+    sit(args, seat, shell).await
+}
+
+async fn sit(args: &Args, seat: critroom_client::Seat, agent: impl Agent) -> anyhow::Result<ExitCode> {
+    // A server that was never there is an error, while one that goes away is waited for.
+    let view = seat.view().await?;
+    let mut interrupts = Interrupts::catch()?;
+    terminal::err(format_args!("Seated as {} in \"{}\".", view.you.name, view.title));
+    let seat = seat.with_patience(Duration::MAX);
+    let runner = Runner { seat, agent, timeout: args.timeout, once: args.once, needs_body: false };
+    let report = |progress: Progress<'_>| report(args.output, &progress);
+    tokio::select! {
+        result = runner.run(&report) => result?,
+        () = interrupts.next() => return Ok(if args.once { REFUSED.into() } else { ExitCode::SUCCESS }),
+    }
+    terminal::err("The run is over.");
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report(output: Output, progress: &Progress<'_>) {
+    let (event, said) = match *progress {
+        Progress::Working { turn, try_number } => {
+            let draft = turn.draft.map(|draft| format!(", draft {draft}")).unwrap_or_default();
+            let said = format!("At work: {}{draft}, try {try_number} of {TRIES}.", word(&turn.action));
+            (json!({ "event": "working", "turn": turn, "try": try_number }), said)
+        }
+        Progress::Failed { failure, try_number } => (
+            json!({ "event": "failed", "cause": failure.cause, "detail": failure.detail, "try": try_number }),
+            format!("Try {try_number} failed: {failure}"),
+        ),
+        Progress::Posted(ack) => {
+            let warnings: String = ack.warnings.iter().flat_map(|warning| [" ", &warning.message]).collect();
+            (json!({ "event": "posted", "ack": ack }), format!("Posted as entry {}.{warnings}", ack.seq))
+        }
+        Progress::Abstained(failure) => {
+            (json!({ "event": "abstained", "cause": failure.cause }), format!("Abstained: {}.", failure.cause))
+        }
+        Progress::Dropped => (json!({ "event": "dropped" }), "The turn has passed, so its work was dropped.".into()),
+        Progress::Lost(cause) => (json!({ "event": "reconnecting", "cause": cause }), format!("Reconnecting: {cause}.")),
+    };
+    if output.json {
+        terminal::json(&event);
+    } else {
+        terminal::err(said);
+    }
+}
