@@ -1,0 +1,11 @@
+//! The engine's rules, played with no server and a clock that jumps.
+
+mod notation;
+mod play;
+mod properties;
+mod record;
+mod scenarios;
+mod seals;
+mod settings;
+mod table;
+mod time;
