@@ -25,7 +25,8 @@ pub(crate) struct Player {
 impl Player {
     pub(crate) fn new(kind: &str, seed: u64) -> Self {
         let mut rng = StdRng::seed_from_u64(seed);
-        let mut cast = "Ada=convener, Bo=creator+agent, Cy=critic+agent, Di=critic+agent, Ev=critic+agent, Ob=observer".to_owned();
+        let mut cast =
+            "Ada=convener, Bo=creator+agent, Cy=critic+agent, Di=critic+agent, Ev=critic+agent, Ob=observer".to_owned();
         let mut settings = json!({"blind": rng.random_bool(0.6), "turn_timeout_s": 60, "creator_timeout_s": 600});
         if kind != "circle" {
             settings["preset"] = kind.into();
@@ -47,7 +48,8 @@ impl Player {
         }
         if kind == "rubric" && rng.random_bool(0.5) {
             cast += ", Wu=creator+agent";
-            settings["parts"] = json!([{"name": "facts", "creator": "Bo"}, {"name": "advice", "creator": "Wu", "after": ["facts"]}]);
+            settings["parts"] =
+                json!([{"name": "facts", "creator": "Bo"}, {"name": "advice", "creator": "Wu", "after": ["facts"]}]);
             settings["rubric"][1]["part"] = "advice".into();
         }
         Self { table: Table::try_with(&cast, settings).unwrap(), rng, words: 0 }
@@ -82,13 +84,22 @@ impl Player {
         match (turn.action, self.table.room.settings().gate.clone()) {
             (Action::Draft, _) => {
                 let part = turn.parts.first().map(|part| format!(" · {}", part.name)).unwrap_or_default();
-                let note = turn.owed.iter().map(|id| format!("\n{} {id}: {}", self.pick(&["Took", "Declined"]), self.fresh("why")));
+                let note = turn
+                    .owed
+                    .iter()
+                    .map(|id| format!("\n{} {id}: {}", self.pick(&["Took", "Declined"]), self.fresh("why")));
                 format!("DRAFT {draft}{part}{}\n\nText {}", note.collect::<String>(), self.rng.random_range(0..12))
             }
             (Action::Critique, _) if self.rng.random_bool(0.05) => "ABSTAIN".into(),
-            (Action::Critique, None) if self.rng.random_bool(0.65) => format!("CRITIQUE · draft {draft} · PASS\nGOOD: {}", self.fresh(MARK)),
+            (Action::Critique, None) if self.rng.random_bool(0.65) => {
+                format!("CRITIQUE · draft {draft} · PASS\nGOOD: {}", self.fresh(MARK))
+            }
             (Action::Critique, None) => {
-                format!("CRITIQUE · draft {draft}\nMUST-FIX: No {}.\nGOOD: {}", self.pick(&["date", "price"]), self.fresh(MARK))
+                format!(
+                    "CRITIQUE · draft {draft}\nMUST-FIX: No {}.\nGOOD: {}",
+                    self.pick(&["date", "price"]),
+                    self.fresh(MARK)
+                )
             }
             (Action::Critique, Some(gate)) => self.verdict(who, turn, &gate),
             (Action::Evidence, _) => format!("EVIDENCE · draft {draft} · {} · {}", turn.checks[0], self.word(0.85)),

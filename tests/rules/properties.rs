@@ -46,7 +46,9 @@ fn an_approval_was_given_by_the_whole_roster_on_that_very_draft() {
         if before == 0 || round != (view.run, view.round.0) {
             (roster, opened, round) = (view.roster.clone(), before, (view.run, view.round.0));
         }
-        let Some(done) = of_kind(&table.entries[before..], "done").find(|done| data(done)["approved"] == true) else { return };
+        let Some(done) = of_kind(&table.entries[before..], "done").find(|done| data(done)["approved"] == true) else {
+            return;
+        };
         let (entries, draft) = (&table.entries[opened..], &data(done)["draft"]);
         let answers: Vec<_> = of_kind(entries, "critique").chain(of_kind(entries, "verdict")).collect();
         let authors: BTreeSet<_> = answers.iter().map(|answer| answer.author.as_ref().unwrap()).collect();
@@ -54,7 +56,9 @@ fn an_approval_was_given_by_the_whole_roster_on_that_very_draft() {
         assert!(answers.iter().all(|answer| data(answer)["draft"] == *draft));
         let settings = serde_json::to_value(table.room.settings()).unwrap();
         match settings["preset"].as_str() {
-            None => assert!(answers.iter().all(|answer| data(answer)["pass"] == true) && view.ledger.iter().all(|item| !item.open)),
+            None => assert!(
+                answers.iter().all(|answer| data(answer)["pass"] == true) && view.ledger.iter().all(|item| !item.open)
+            ),
             Some(_) => assert_tally_met(&settings, entries, &answers, draft),
         }
         *approvals.entry(settings["preset"].to_string()).or_insert(0) += 1;
@@ -75,7 +79,8 @@ fn assert_tally_met(settings: &Value, entries: &[Entry], verdicts: &[&Entry], dr
         assert!(data(verdict)["score"].as_u64().is_none_or(|score| score >= 85));
         assert!(items(verdict, "criteria").iter().all(|scored| scored["pass"] == true));
     }
-    let sources: BTreeSet<_> = passing.iter().flat_map(|verdict| items(verdict, "sources")).map(|source| source.to_string()).collect();
+    let sources: BTreeSet<_> =
+        passing.iter().flat_map(|verdict| items(verdict, "sources")).map(|source| source.to_string()).collect();
     assert!(sources.len() as u64 >= settings["min_sources"].as_u64().unwrap());
     for check in settings["evidence"].as_array().unwrap() {
         let passed = |posted: &Value| posted["check"] == *check && posted["pass"] == true && posted["draft"] == *draft;
@@ -104,7 +109,11 @@ fn nothing_sealed_from_a_member_is_in_anything_they_can_read() {
                 assert!(!known.contains(secret), "{} can read {secret}", member.name);
                 secrets += 1;
             }
-            assert!(!hidden || ever_privy.contains(&member.name) || !known.contains(MARK), "{} can read: {known}", member.name);
+            assert!(
+                !hidden || ever_privy.contains(&member.name) || !known.contains(MARK),
+                "{} can read: {known}",
+                member.name
+            );
         }
     };
     play(4, look, |_| {});
@@ -122,7 +131,8 @@ fn whoever_follows_the_reveals_holds_all_that_they_may_see() {
             let visible = |entries: &[Entry]| -> Vec<_> {
                 entries.iter().map(|entry| entry.seq).filter(|&seq| table.room.may_see(name, seq)).collect()
             };
-            let held: &mut BTreeSet<_> = held.entry(name.clone()).or_insert_with(|| visible(&table.entries).into_iter().collect());
+            let held: &mut BTreeSet<_> =
+                held.entry(name.clone()).or_insert_with(|| visible(&table.entries).into_iter().collect());
             held.extend(visible(&table.entries[before..]));
             for entry in table.entries[before..].iter().filter(|entry| table.room.lifts_seals(entry.seq)) {
                 let reveals = table.room.reveals(name, entry.seq);
@@ -147,7 +157,10 @@ fn the_fold_of_the_stored_entries_is_the_live_state_and_the_record_replays() {
         assert_eq!(replay(&table.entries).unwrap().sealed_from(), None);
         for member in table.room.members() {
             let entries = table.entries_for(member.name.as_str());
-            assert_eq!(replay(&entries).unwrap().sealed_from(), entries.iter().find(|entry| entry.sealed).map(|entry| entry.seq));
+            assert_eq!(
+                replay(&entries).unwrap().sealed_from(),
+                entries.iter().find(|entry| entry.sealed).map(|entry| entry.seq)
+            );
         }
     };
     play(8, |_, _| {}, look);

@@ -7,7 +7,8 @@ use crate::table::{Table, replay};
 
 fn hidden() -> Table {
     let rubric = json!([{"name": "Rigour", "asks": "Sums agree"}]);
-    Table::try_with("Ada=convener, Bo=creator, Cy=critic, Di=critic", json!({"preset": "rubric", "rubric": rubric})).unwrap()
+    Table::try_with("Ada=convener, Bo=creator, Cy=critic, Di=critic", json!({"preset": "rubric", "rubric": rubric}))
+        .unwrap()
 }
 
 #[test]
@@ -15,7 +16,9 @@ fn a_critic_who_leaves_sees_nothing_new_and_as_creator_nothing_at_all() {
     let mut table = hidden();
     table.post("Di", "LEAVING · critic · Di").unwrap();
     table.post("Bo", "DRAFT 1: menu").unwrap();
-    table.post("Cy", "VERDICT: FAIL\nCRITERION SCORES:\n- Rigour: FAIL — careless\nREQUIRED IMPROVEMENTS:\n- Redo it.").unwrap();
+    table
+        .post("Cy", "VERDICT: FAIL\nCRITERION SCORES:\n- Rigour: FAIL — careless\nREQUIRED IMPROVEMENTS:\n- Redo it.")
+        .unwrap();
     assert!(!table.known_to("Di").contains("careless"));
     table.post("Bo", "LEAVING · creator · Bo").unwrap();
     table.post("Ada", "CAST · creator · Di").unwrap();

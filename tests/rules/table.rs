@@ -86,7 +86,8 @@ impl Table {
     }
 
     pub(crate) fn entries_for(&self, who: &str) -> Vec<Entry> {
-        let shown = |entry: &Entry| if self.room.may_see(&who.into(), entry.seq) { entry.clone() } else { entry.to_sealed() };
+        let shown =
+            |entry: &Entry| if self.room.may_see(&who.into(), entry.seq) { entry.clone() } else { entry.to_sealed() };
         self.entries.iter().map(shown).collect()
     }
 
