@@ -147,8 +147,8 @@ impl Api {
                 Ok(response) if response.status().is_success() => return Ok(response),
                 Ok(response) => {
                     let (status, asked_for) = (response.status(), retry_after(&response));
-                    let again = status == StatusCode::TOO_MANY_REQUESTS
-                        || (status.is_server_error() && repeat == Repeat::Safe);
+                    let again =
+                        status == StatusCode::TOO_MANY_REQUESTS || (status.is_server_error() && repeat == Repeat::Safe);
                     let error = match response.json::<ErrorBody>().await {
                         Ok(body) => Error::Refused(body.error),
                         Err(_) if status.is_server_error() => self.unreachable(status.to_string()),
@@ -159,7 +159,9 @@ impl Api {
                 Err(error) if error.is_builder() => {
                     return Err(Error::BadLink { wanted: "a whole link", shape: "http://…/#room=…&seat=…" });
                 }
-                Err(error) => (self.unreachable(root_cause(&error)), error.is_connect() || repeat == Repeat::Safe, None),
+                Err(error) => {
+                    (self.unreachable(root_cause(&error)), error.is_connect() || repeat == Repeat::Safe, None)
+                }
             };
             if !(again && retries.pause(asked_for).await) {
                 return Err(error);

@@ -129,7 +129,8 @@ impl Tools {
     /// yet", call it again. It consumes nothing, so it is always safe to call.
     #[tool(annotations(read_only_hint = true))]
     async fn wait_turn(&self, Parameters(args): Parameters<WaitTurn>, context: Context) -> CallToolResult {
-        let limit = args.timeout_s.map_or(LONGEST_WAIT, |seconds| LONGEST_WAIT.min(Duration::from_secs(seconds.into())));
+        let limit =
+            args.timeout_s.map_or(LONGEST_WAIT, |seconds| LONGEST_WAIT.min(Duration::from_secs(seconds.into())));
         let ask = async {
             let seat = self.caller(&context).seat(args.seat.as_deref())?;
             seat.with_patience(limit).prompt(limit.as_secs()).await

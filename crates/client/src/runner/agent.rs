@@ -13,6 +13,11 @@ pub trait Agent: Send + Sync {
     fn takes(&self, action: Action) -> bool {
         action.is_awaited()
     }
+
+    /// False for an agent that works from the turn alone, and so cannot have copied its answer from the prompt.
+    fn reads_prompt(&self) -> bool {
+        true
+    }
 }
 
 pub struct Attempt {

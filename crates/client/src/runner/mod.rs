@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use agent::{Agent, Attempt, Failure};
 use critroom_engine::{
-    Code, Refusal, Seq,
+    Code, Refusal,
     message::Usage,
     read,
     wire::{Ack, Action, Post, Prompt, Turn},
@@ -39,8 +39,14 @@ pub struct Runner<A> {
 
 /// What the runner is doing, for whoever runs it.
 pub enum Progress<'a> {
-    Working { turn: &'a Turn, try_number: u32 },
-    Failed { failure: &'a Failure, try_number: u32 },
+    Working {
+        turn: &'a Turn,
+        try_number: u32,
+    },
+    Failed {
+        failure: &'a Failure,
+        try_number: u32,
+    },
     Posted(&'a Ack),
     Abstained(&'a Failure),
     /// The turn passed before there was an answer.
@@ -144,6 +150,7 @@ impl<A: Agent> Runner<A> {
 
     /// Posts an answer, unless it is refused here or by the room.
     async fn offer(&self, answer: &str, turn: &Turn, prompt: &str, usage: Option<Usage>) -> Result<Ack, Error> {
+        let prompt = if self.agent.reads_prompt() { prompt } else { "" };
         vet::require_no_echo(answer, prompt).map_err(Error::Refused)?;
         let post = Post { text: Some(answer.into()), about: Some(turn.about), usage, ..Post::default() };
         let reading = match read::post(&post) {
@@ -206,7 +213,7 @@ impl<R: Fn(Progress<'_>)> Standing<'_, R> {
     /// The feed and the requests overtake each other, so news of an earlier wait is set aside.
     fn take(&mut self, turn: Turn) {
         self.over |= turn.action == Action::None;
-        if turn.about >= self.turn.about || !turn.action.is_awaited() && turn.about == Seq(0) {
+        if turn.about >= self.turn.about {
             self.turn = turn;
         }
     }

@@ -70,7 +70,10 @@ fn is_copied(message: &Message, answer: &str, material: &str) -> bool {
         Message::Verdict(verdict) if verdict.pass != Some(false) => {
             let reasons = verdict.criteria.iter().filter_map(|criterion| criterion.reason.as_ref());
             let findings = verdict.findings.iter().map(|finding| &finding.text);
-            (lines_opening(answer, &["verdict", "decision"]), reasons.chain(findings).chain(&verdict.evidence).collect())
+            (
+                lines_opening(answer, &["verdict", "decision"]),
+                reasons.chain(findings).chain(&verdict.evidence).collect(),
+            )
         }
         Message::Evidence(evidence) if evidence.pass => {
             (lines_opening(answer, &["evidence"]), evidence.detail.iter().collect())
