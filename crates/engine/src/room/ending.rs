@@ -6,7 +6,7 @@ use super::{
     run::{Reply, Stage},
 };
 use crate::{
-    Code, Event, Name, Refusal, Role, Warning, WarningCode,
+    Code, Event, Name, Refusal, Role,
     event::{End, EndReason},
     message::{Done, Outcome, Rule},
 };
@@ -72,14 +72,11 @@ impl State {
 
     pub(super) fn done(
         &self,
-        Done { outcome, mut result, record, next }: Done,
-        post: &mut Posting<'_>,
+        Done { outcome, result, record, next }: Done,
+        post: &Posting<'_>,
     ) -> Result<Event, Refusal> {
         let reason = self.require_may_end(post.author, outcome)?;
-        if result.take_if(|_| outcome == Outcome::Completed).is_some() {
-            let message = "The result: line was left out, since the server words the result of a completed run.";
-            post.warnings.push(Warning::new(WarningCode::IgnoredText, message));
-        }
+        let result = result.filter(|_| outcome != Outcome::Completed);
         Ok(Event::Done(End { result, record, next, ..self.end_for(reason) }))
     }
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::{Code, Member, Name, Refusal, Role, Seq, name::Likeness};
+use crate::{
+    Code, Member, Name, Refusal, Role, Seq,
+    name::{Likeness, fold},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Seat {
@@ -42,10 +45,14 @@ impl Members {
     /// Whoever has or had this name, however it is spelled.
     pub(super) fn ever_called(&self, spelling: &str) -> Option<&Seat> {
         let seats = || self.0.iter().map(Arc::as_ref);
-        seats().find(|seat| seat.member.name.as_str() == spelling).or_else(|| {
+        let alike = || {
             let likeness = Likeness::of(spelling);
             seats().find(|seat| seat.likeness.resembles(&likeness))
-        })
+        };
+        // A header loses a final full stop and underscores round a name, which may have been the name's own.
+        let bare = |name: &str| fold(name.trim_matches(['.', '_']));
+        let undressed = || seats().find(|seat| bare(seat.member.name.as_str()) == bare(spelling));
+        seats().find(|seat| seat.member.name.as_str() == spelling).or_else(alike).or_else(undressed)
     }
 
     /// The present member whom a message names.

@@ -10,8 +10,9 @@ use super::{
     shipped_rubrics,
 };
 use crate::{
-    Refusal, limits,
+    Message, Refusal, limits,
     name::{fold, gist},
+    read,
 };
 
 pub(super) const NAMES: [&str; 15] = [
@@ -115,7 +116,7 @@ fn rubric(given: &Given, parts: &[Part]) -> Result<Vec<Criterion>, Refusal> {
     }
     let rubric = given.get::<Vec<Criterion>>("rubric", "").map_err(|refusal| refusal.hint(rubric_shape()))?;
     let mut rubric = rubric.unwrap_or_default();
-    require_names("rubric", rubric.iter().map(|criterion| &criterion.name), ":|")?;
+    require_names("rubric", rubric.iter().map(|criterion| &criterion.name), reads_as_criterion)?;
     for criterion in &mut rubric {
         require_line("rubric", &criterion.asks)?;
         criterion.part = criterion.part.as_deref().map(|part| part_named("rubric", parts, part)).transpose()?;
@@ -126,7 +127,7 @@ fn rubric(given: &Given, parts: &[Part]) -> Result<Vec<Criterion>, Refusal> {
 fn parts(given: &Given) -> Result<Vec<Part>, Refusal> {
     let shape = r#"a list such as [{"name": "facts", "creator": "Bo"}, {"name": "advice", "creator": "Wu", "after": ["facts"]}]"#;
     let declared: Vec<Part> = given.get("parts", shape)?.unwrap_or_default();
-    require_names("parts", declared.iter().map(|part| &part.name), HEADER_SEPARATORS)?;
+    require_names("parts", declared.iter().map(|part| &part.name), |name| !name.contains(PART_ENDS))?;
     let mut parts = declared.clone();
     for name in parts.iter_mut().flat_map(|part| &mut part.after) {
         *name = part_named("parts", &declared, name)?;
@@ -159,7 +160,7 @@ fn checks(given: &Given, sensitive: bool) -> Result<Vec<String>, Refusal> {
     if sensitive && checks.iter().all(|check| fold(check) != SECURITY_CHECK) {
         checks.push(SECURITY_CHECK.into());
     }
-    require_names("evidence", checks.iter(), "·•・|,")?;
+    require_names("evidence", checks.iter(), reads_as_check)?;
     Ok(checks)
 }
 
@@ -170,7 +171,7 @@ fn states(given: &Given) -> Result<States, Refusal> {
     else {
         return Ok(usual);
     };
-    require_names("states", [&states.pass, &states.fail].into_iter(), HEADER_SEPARATORS)?;
+    require_names("states", [&states.pass, &states.fail].into_iter(), reads_as_state)?;
     if fold(&states.pass) == usual.fail || fold(&states.fail) == usual.pass {
         return Err(bad_setting("states", "\"weak\" cannot mean a pass, nor \"good\" a fail.")
             .hint("Swap them, or choose other words."));
@@ -188,13 +189,30 @@ fn budget(given: &Given) -> Result<Option<Budget>, Refusal> {
     }
 }
 
-const HEADER_SEPARATORS: &str = "·•・|,:";
+/// What sets a part's name off from the rest of a draft's label.
+pub(crate) const PART_ENDS: [char; 4] = [':', '·', '|', ','];
 
-/// Names that a form must be able to spell: short, all different, and free of that form's `separators`.
+fn reads_as_criterion(name: &str) -> bool {
+    let read =
+        read::text(&format!("VERDICT: PASS\nCRITERION SCORES:\n- {name}: PASS — why")).map(|reading| reading.message);
+    matches!(read, Ok(Message::Verdict(verdict)) if verdict.criteria.iter().map(|scored| gist(&scored.name)).eq([gist(name)]))
+}
+
+fn reads_as_check(name: &str) -> bool {
+    let read = read::text(&format!("EVIDENCE · draft 1 · {name} · PASS")).map(|reading| reading.message);
+    matches!(read, Ok(Message::Evidence(evidence)) if evidence.check == name)
+}
+
+fn reads_as_state(word: &str) -> bool {
+    let read = read::text(&format!("DECISION · draft 1 · Cy · {word}\nChange it.")).map(|reading| reading.message);
+    matches!(read, Ok(Message::Verdict(verdict)) if verdict.state.as_deref() == Some(word))
+}
+
+/// Names that a form can spell: short, all different, and such that the form `reads` them back.
 fn require_names<'a>(
     key: &str,
     names: impl ExactSizeIterator<Item = &'a String>,
-    separators: &str,
+    reads: fn(&str) -> bool,
 ) -> Result<(), Refusal> {
     if names.len() > limits::LIST_ITEMS {
         return Err(bad_setting(key, format!("{key} has {} items.", names.len()))
@@ -203,12 +221,10 @@ fn require_names<'a>(
     let mut seen = HashSet::new();
     for name in names {
         require_line(key, name)?;
-        let spellable = name.trim() == name
-            && name.contains(char::is_alphanumeric)
-            && !name.contains(|c| separators.contains(c) || "<>".contains(c));
-        if !spellable || name.chars().count() > NAME_CHARS {
+        let plain = name.trim() == name && name.contains(char::is_alphanumeric) && !name.starts_with('<');
+        if !plain || name.chars().count() > NAME_CHARS || !reads(name) {
             return Err(bad_setting(key, format!("\"{name:.100}\" cannot be a name in {key}.")).hint(format!(
-                "Use up to {NAME_CHARS} characters, with no space at either end and none of {separators}<>"
+                "Use plain words of up to {NAME_CHARS} characters in all, with no separator such as · | : or ,"
             )));
         }
         if !seen.insert(gist(name)) {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub(crate) use self::{
-    gate::{DEFAULT_LOOP_ROUNDS, SECURITY_CHECK, missing_rubric},
+    gate::{DEFAULT_LOOP_ROUNDS, PART_ENDS, SECURITY_CHECK, missing_rubric},
     resolve::{bad_setting, breaks_a_line, require_text},
 };
 pub use rubrics::shipped_rubrics;

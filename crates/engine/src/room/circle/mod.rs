@@ -76,14 +76,6 @@ impl State {
     }
 
     pub(super) fn call_final(&self, mut call: Final, post: &Posting<'_>) -> Result<Event, Refusal> {
-        if call.answers.iter().any(|answer| answer.took || answer.to.is_none()) {
-            return Err(Refusal::new(
-                Code::BadForm,
-                "FINAL changes no text, so only named Declined lines may follow it.",
-            )
-            .hint(format!("FINAL · draft {}\nDeclined <critic>: <why>", call.draft))
-            .field("answers"));
-        }
         self.require_may_call_final(post.author, call.draft)?;
         post.require_present_wait()?;
         let settled = self.resolve_answers(&mut call.answers)?;

@@ -7,7 +7,7 @@ use crate::{
     message::Draft,
     name::fold,
     room::{State, decide::Posting, wording::list},
-    settings::{Gate, Part},
+    settings::{Gate, PART_ENDS, Part},
     wire::PartView,
 };
 
@@ -83,7 +83,7 @@ impl State {
         }
         if draft.part.is_none() {
             let label = draft.label.take().unwrap_or_default();
-            let (part, rest) = label.split_once([':', '·', '|', ',']).unwrap_or((&label, ""));
+            let (part, rest) = label.split_once(PART_ENDS).unwrap_or((&label, ""));
             draft.part = Some(part.trim().to_owned());
             draft.label = Some(rest.trim().to_owned()).filter(|rest| !rest.is_empty());
         }

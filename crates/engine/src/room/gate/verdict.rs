@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::{
     Code, Event, Refusal, Warning, WarningCode,
     message::{Severity, Verdict},
-    name::gist,
+    name::{fold, gist},
     room::{
         State,
         decide::Posting,
@@ -40,6 +40,11 @@ impl State {
         self.members.require_own_name(post.author, verdict.critic.as_ref())?;
 
         require_form(&verdict, gate.form)?;
+        if verdict.critic.is_none() && verdict.state.as_ref().is_some_and(|word| same_word(word, post.author.as_str()))
+        {
+            return Err(Refusal::new(Code::AmbiguousVerdict, "The header has your name, and no decision after it.")
+                .field("state"));
+        }
         match gate.form {
             Form::Decision => read_state(&mut verdict, &gate.states)?,
             Form::Criteria => match_rubric(&mut verdict, &gate.guidance.rubric, true)?,
@@ -111,8 +116,7 @@ fn read_state(verdict: &mut Verdict, States { pass, fail }: &States) -> Result<(
 
 /// Letter case and spacing are free, and punctuation is not: `good?` is no decision.
 fn same_word(said: &str, word: &str) -> bool {
-    let words =
-        |text: &str| crate::name::fold(text).replace(['_', '-'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = |text: &str| fold(text).replace(['_', '-'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
     words(said) == words(word)
 }
 
