@@ -1,0 +1,3 @@
+//! Renders and checks critroom records.
+
+pub mod prompt;

@@ -1,0 +1,9 @@
+//! Rebuilds the crate when a file is added to the folders that it embeds.
+
+fn main() {
+    println!("cargo::rerun-if-changed=migrations");
+    // A debug build reads the web client from disk.
+    if std::env::var("PROFILE").is_ok_and(|profile| profile == "release") {
+        println!("cargo::rerun-if-changed=web");
+    }
+}

@@ -1,0 +1,121 @@
+//! Routes for accounts: signing up, in and out, and passwords.
+
+use std::sync::Arc;
+
+use axum::{Json, extract::State, http::StatusCode};
+use critroom_engine::{
+    Code, Digest, Name,
+    wire::{Credentials, Token},
+};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::extract::{Account, Address, Anybody, FromStranger, Sent};
+use crate::{
+    node::Node,
+    refused::{Refused, Result},
+    tokens::Claims,
+};
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct LinkCode {
+    pub(super) code: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct NewPassword {
+    /// Left out only by an account that has no password yet.
+    current: Option<String>,
+    password: String,
+}
+
+/// Whose a token is: an account's, or one member's of one room.
+#[derive(Default, Serialize, ToSchema)]
+pub(super) struct Me {
+    account: Option<String>,
+    has_password: bool,
+    room: Option<String>,
+    name: Option<Name>,
+}
+
+fn token(node: &Node, claims: &Claims) -> Json<Token> {
+    Json(Token { token: node.signer.sign(claims) })
+}
+
+/// Make an account, where sign-up is open
+#[utoipa::path(post, path = "/accounts", security(()), request_body = Credentials, responses((status = 201, body = Token)))]
+pub(super) async fn sign_up(
+    State(node): State<Arc<Node>>,
+    Address(from): Address,
+    given: Result<FromStranger<Credentials>>,
+) -> Result<(StatusCode, Json<Token>)> {
+    if !node.config.signup_open {
+        let hint = "Ask the operator to run: critroom account add NAME";
+        return Err(Refused::new(Code::SignupClosed, "Sign-up is closed on this server.", hint));
+    }
+    let Sent(Credentials { name, password }) = given?;
+    node.throttle.login(from, &name)?;
+    Ok((StatusCode::CREATED, token(&node, &node.accounts.sign_up(&name, &password).await?)))
+}
+
+/// Log in with a password
+#[utoipa::path(post, path = "/login", security(()), request_body = Credentials, responses((status = 200, body = Token)))]
+pub(super) async fn log_in(
+    State(node): State<Arc<Node>>,
+    Address(from): Address,
+    Sent(Credentials { name, password }): FromStranger<Credentials>,
+) -> Result<Json<Token>> {
+    node.throttle.login(from, &name)?;
+    Ok(token(&node, &node.accounts.log_in(&name, &password).await?))
+}
+
+/// Log in with the code of a sign-in link, which works once
+#[utoipa::path(post, path = "/login/link", security(()), request_body = LinkCode, responses((status = 200, body = Token)))]
+pub(super) async fn log_in_by_link(
+    State(node): State<Arc<Node>>,
+    Address(from): Address,
+    Sent(LinkCode { code }): FromStranger<LinkCode>,
+) -> Result<Json<Token>> {
+    node.throttle.may_try_code(from)?;
+    let Some((session, account)) = node.store.spend_sign_in_code(Digest::of(code)).await? else {
+        node.throttle.wrong_code(from);
+        let hint = "The server prints a new one each time it starts, and `critroom account link` makes one.";
+        return Err(Refused::new(Code::Unauthorized, "This sign-in link has been used or has expired.", hint));
+    };
+    Ok(token(&node, &Claims::Account { account, session }))
+}
+
+/// End this account token
+#[utoipa::path(post, path = "/logout", responses((status = 204, description = "Ended")))]
+pub(super) async fn log_out(State(node): State<Arc<Node>>, account: Account) -> Result<StatusCode> {
+    node.store.end_session(account.session).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Say whose this token is
+#[utoipa::path(get, path = "/me", responses((status = 200, body = Me)))]
+pub(super) async fn me(State(node): State<Arc<Node>>, caller: Anybody) -> Result<Json<Me>> {
+    Ok(Json(match caller {
+        Anybody::Seat(seat) => {
+            Me { room: Some(seat.live.id.to_string()), name: Some(seat.holder.name), ..Me::default() }
+        }
+        Anybody::Account(Account { name, .. }) => {
+            let has_password = node.store.account(&name).await?.is_some_and(|(_, hash)| hash.is_some());
+            Me { account: Some(name), has_password, ..Me::default() }
+        }
+    }))
+}
+
+/// Change the account's password
+///
+/// The account's tokens end, this one too, and the answer holds a new one.
+#[utoipa::path(post, path = "/me/password", request_body = NewPassword, responses((status = 200, body = Token)))]
+pub(super) async fn change_password(
+    State(node): State<Arc<Node>>,
+    Address(from): Address,
+    account: Account,
+    Sent(NewPassword { current, password }): Sent<NewPassword>,
+) -> Result<Json<Token>> {
+    node.throttle.login(from, &account.name)?;
+    Ok(token(&node, &node.accounts.change_password(&account.name, current.as_deref(), &password).await?))
+}

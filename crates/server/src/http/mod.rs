@@ -1,0 +1,103 @@
+//! The HTTP routes, and what every answer has in common.
+
+mod accounts;
+mod described;
+mod entries;
+mod extract;
+mod invites;
+mod pages;
+mod prompts;
+mod reading;
+mod rooms;
+
+use std::{sync::Arc, time::Instant};
+
+use axum::{
+    Router,
+    extract::{MatchedPath, Request, State},
+    http::{HeaderValue, Method, StatusCode, header},
+    middleware::{Next, from_fn_with_state},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use critroom_engine::Code;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+pub(crate) use self::extract::{Address, RoomId};
+use crate::{node::Node, refused::Refused, socket};
+
+pub(crate) fn router(node: &Arc<Node>, extra: Router) -> Router {
+    let (api, document) = OpenApiRouter::new()
+        .routes(routes!(described::info))
+        .routes(routes!(described::openapi))
+        .routes(routes!(described::frames))
+        .routes(routes!(accounts::sign_up))
+        .routes(routes!(accounts::log_in))
+        .routes(routes!(accounts::log_in_by_link))
+        .routes(routes!(accounts::log_out))
+        .routes(routes!(accounts::me))
+        .routes(routes!(accounts::change_password))
+        .routes(routes!(rooms::convene, rooms::list))
+        .routes(routes!(rooms::view, rooms::change_settings, rooms::delete))
+        .routes(routes!(rooms::archive))
+        .routes(routes!(rooms::add_member))
+        .routes(routes!(rooms::reissue))
+        .routes(routes!(invites::invite))
+        .routes(routes!(invites::inspect))
+        .routes(routes!(invites::redeem))
+        .routes(routes!(invites::qr_code))
+        .routes(routes!(entries::post, entries::page))
+        .routes(routes!(entries::preview))
+        .routes(routes!(prompts::prompt))
+        .routes(routes!(reading::sent))
+        .routes(routes!(reading::refusals))
+        .routes(routes!(reading::search))
+        .routes(routes!(socket::websocket))
+        .split_for_parts();
+    let api = api
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(no_route)
+        .layer(axum::Extension(described::Documents::of(document)))
+        .layer(from_fn_with_state(node.clone(), account_for));
+    Router::new()
+        .nest("/api/v1", api)
+        .route("/api/{*rest}", axum::routing::any(no_route))
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(pages::ready))
+        .route("/metrics", get(pages::metrics))
+        .route("/llms.txt", get(include_str!("../../llms.txt")))
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(pages::web_client)
+        .with_state(node.clone())
+        .merge(extra)
+}
+
+/// Counts and logs a request by its route's pattern, never by its path or query, and keeps its answer out of caches.
+async fn account_for(State(node): State<Arc<Node>>, request: Request, next: Next) -> Response {
+    let (started, method) = (Instant::now(), request.method().clone());
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let route = route.as_ref().map_or("none", MatchedPath::as_str);
+    let mut response = next.run(request).await;
+    let status = response.status().as_u16();
+    node.metrics.answered(route, status);
+    tracing::debug!(%method, route, status, took_us = started.elapsed().as_micros(), "answered");
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+async fn no_route() -> Refused {
+    Refused::new(Code::NotFound, "There is no such route.", "The routes are listed in /api/v1/openapi.json.")
+}
+
+async fn wrong_method(method: Method) -> Response {
+    let message = format!("This route does not take {:.20}.", method.as_str());
+    let refused = Refused::new(Code::BadRequest, message, "The Allow header lists the methods that it takes.");
+    (StatusCode::METHOD_NOT_ALLOWED, refused).into_response()
+}
+
+/// An answer whose JSON has been put together from stored entries.
+fn raw_json(json: String) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], json).into_response()
+}

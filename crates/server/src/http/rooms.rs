@@ -1,0 +1,189 @@
+//! Routes for rooms and their seats.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use axum::{Json, extract::State, http::StatusCode};
+use critroom_engine::{
+    Code, Entry, Event, Name, Seq,
+    wire::{self, NewMember, NewRoom, Phase, RoomList, RoomMade, RoomSummary, View},
+};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use super::extract::{Account, Base, InPath, Query, RoomId, Sent};
+use crate::{
+    node::Node,
+    refused::{Refused, Result},
+    room::{self, Retired, Seat},
+    store::Fate,
+    tokens::Claims,
+};
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct SettingsChange {
+    /// Those to change.
+    #[schema(value_type = Object)]
+    settings: Map<String, Value>,
+}
+
+#[derive(Deserialize, IntoParams, ToSchema)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Archived {
+    #[serde(default)]
+    archived: bool,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub(super) struct MemberName {
+    name: String,
+}
+
+/// The token and the link of the seat that entry `seq` issued.
+pub(super) fn issue(node: &Node, base: &Base, room: Uuid, name: Name, seq: Seq) -> wire::Seat {
+    let token = node.signer.sign(&Claims::Seat { room, name, seq });
+    wire::Seat { link: base.link(&format!("room={room}&seat={token}")), token }
+}
+
+/// The same, from a `joined` or a `reissued` entry.
+pub(super) fn issued_by(node: &Node, base: &Base, room: Uuid, entry: &Entry) -> Result<wire::Seat> {
+    let name = match entry.event() {
+        Ok(Event::Joined(member)) => member.name,
+        Ok(Event::Reissued(reissued)) => reissued.name,
+        _ => return Err(Refused::unavailable()),
+    };
+    Ok(issue(node, base, room, name, entry.seq))
+}
+
+/// Convene a room (account)
+#[utoipa::path(post, path = "/rooms", request_body = NewRoom, responses((status = 201, body = RoomMade)))]
+pub(super) async fn convene(
+    State(node): State<Arc<Node>>,
+    account: Account,
+    base: Base,
+    Sent(asked): Sent<NewRoom>,
+) -> Result<(StatusCode, Json<RoomMade>)> {
+    let (id, room) = room::convene(&node, &account.name, &asked).await?;
+    let seats = room.members().filter_map(|member| {
+        let seat = issue(&node, &base, id, member.name.clone(), room.seat_issued(&member.name)?);
+        Some((member.name.to_string(), seat))
+    });
+    Ok((StatusCode::CREATED, Json(RoomMade { id: id.to_string(), seats: seats.collect() })))
+}
+
+/// List the account's rooms, or those that are archived
+#[utoipa::path(get, path = "/rooms", params(Archived), responses((status = 200, body = RoomList)))]
+pub(super) async fn list(
+    State(node): State<Arc<Node>>,
+    account: Account,
+    Query(Archived { archived }): Query<Archived>,
+) -> Result<Json<RoomList>> {
+    let kept = node.store.rooms_of(&account.name, archived).await?;
+    let (node, claims) = (&node, &Claims::Account { account: account.name, session: account.session });
+    let summaries = stream::iter(kept)
+        .map(|(id, kept)| async move { if kept.is_some() { Ok(kept) } else { summarise(node, id, claims).await } });
+    let summaries: Vec<_> = summaries.buffer_unordered(4).try_collect().await?;
+    let mut rooms: Vec<_> = summaries.into_iter().flatten().map(|room| RoomSummary { archived, ..room }).collect();
+    rooms.sort_by_key(|room| Reverse((room.your_turn, room.updated_at)));
+    Ok(Json(RoomList { rooms }))
+}
+
+async fn summarise(node: &Arc<Node>, id: Uuid, claims: &Claims) -> Result<Option<RoomSummary>> {
+    let Some(seat) = Seat::of_maker(node, id, claims).await? else { return Ok(None) };
+    let (view, updated_at) = {
+        let state = seat.state()?;
+        (seat.view_of(&state)?, state.room.updated_at())
+    };
+    let View { title, pattern, run, phase, draft, round, waiting_on, end, head, you, turn, .. } = view;
+    let (you, your_turn) = (you.name, turn.action.is_awaited());
+    let summary = RoomSummary {
+        id: view.id,
+        title,
+        pattern,
+        run,
+        phase,
+        draft,
+        round,
+        waiting_on,
+        end,
+        you,
+        your_turn,
+        archived: false,
+        updated_at,
+    };
+    node.store.keep_summary(id, head, &summary).await?;
+    Ok(Some(summary))
+}
+
+/// The room view: what this member may know now
+#[utoipa::path(get, path = "/rooms/{id}", params(RoomId), responses((status = 200, body = View)))]
+pub(super) async fn view(seat: Seat) -> Result<Json<View>> {
+    Ok(Json(seat.view()?))
+}
+
+/// Change settings (convener)
+#[utoipa::path(patch, path = "/rooms/{id}", params(RoomId), request_body = SettingsChange, responses((status = 200, body = View)))]
+pub(super) async fn change_settings(seat: Seat, Sent(change): Sent<SettingsChange>) -> Result<Json<View>> {
+    let by = seat.name().clone();
+    seat.change(move |room, now| room.change_settings(&by, &change.settings, now)).await?;
+    Ok(Json(seat.view()?))
+}
+
+/// Archive a room, or bring it back (convener)
+///
+/// It only moves the room from one list to the other.
+#[utoipa::path(put, path = "/rooms/{id}/archived", params(RoomId), request_body = Archived, responses((status = 204, description = "Done")))]
+pub(super) async fn archive(seat: Seat, Sent(Archived { archived }): Sent<Archived>) -> Result<StatusCode> {
+    seat.state()?.room.require_convener(seat.name())?;
+    seat.node.store.set_archived(seat.live.id, archived).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Delete a room whose run is over, with its whole record (convener)
+#[utoipa::path(delete, path = "/rooms/{id}", params(RoomId), responses((status = 204, description = "Deleted")))]
+pub(super) async fn delete(seat: Seat) -> Result<StatusCode> {
+    const TRIES: usize = 10;
+    for _ in 0..TRIES {
+        let head = {
+            let room = &seat.state()?.room;
+            room.require_convener(seat.name())?;
+            if room.phase() != Phase::Done {
+                return Err(Refused::new(Code::RunOpen, "Only a finished room can be deleted.", "Post STOP first."));
+            }
+            room.head()
+        };
+        if seat.node.store.delete_room(seat.live.id, head).await? == Fate::Committed {
+            seat.live.retire(&seat.node, Retired::Deleted);
+            return Ok(StatusCode::NO_CONTENT);
+        }
+        seat.live.refresh(&seat.node).await?;
+    }
+    Err(Refused::new(Code::RunOpen, "Members are still posting in this room.", "Try again when it is quiet."))
+}
+
+/// Add a member, and get their seat (convener)
+#[utoipa::path(post, path = "/rooms/{id}/members", params(RoomId), request_body = NewMember, responses((status = 201, body = wire::Seat)))]
+pub(super) async fn add_member(
+    seat: Seat,
+    base: Base,
+    Sent(new): Sent<NewMember>,
+) -> Result<(StatusCode, Json<wire::Seat>)> {
+    let by = seat.name().clone();
+    let joined = seat.change(move |room, now| room.admit(Some(&by), &new, now)).await?;
+    Ok((StatusCode::CREATED, Json(issued_by(&seat.node, &base, seat.live.id, &joined)?)))
+}
+
+/// Give a member a new token, which ends their old one (convener)
+#[utoipa::path(post, path = "/rooms/{id}/members/{name}/reissue", params(RoomId, MemberName), responses((status = 201, body = wire::Seat)))]
+pub(super) async fn reissue(
+    seat: Seat,
+    base: Base,
+    InPath(MemberName { name }): InPath<MemberName>,
+) -> Result<(StatusCode, Json<wire::Seat>)> {
+    let by = seat.name().clone();
+    let reissued = seat.change(move |room, now| room.reissue(&by, &name, now)).await?;
+    Ok((StatusCode::CREATED, Json(issued_by(&seat.node, &base, seat.live.id, &reissued)?)))
+}

@@ -1,0 +1,87 @@
+//! The limits that the server keeps, each with its reason. The rules' own are in the engine.
+
+use std::time::Duration;
+
+use critroom_engine::limits::{BODY_BYTES, MESSAGE_BYTES};
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// A post's request or frame: the largest draft with every byte escaped as `\u0001`.
+pub(crate) const POST_BYTES: usize = 6 * (BODY_BYTES + MESSAGE_BYTES) + 4 * KIB;
+/// Any other request with a token: a room of a thousand members and a long rubric.
+pub(crate) const REQUEST_BYTES: usize = 2 * MIB;
+/// A request that needs no token, and all that a socket may send before it has been welcomed.
+pub(crate) const STRANGER_BYTES: usize = 16 * KIB;
+
+/// Posts of one member in a second, unless the operator says otherwise.
+pub(crate) const POSTS_PER_SECOND: u32 = 20;
+/// How many seconds' worth of posts may come at once.
+pub(crate) const BURST_SECONDS: u32 = 5;
+/// Chat and JOINING of one member in an hour. Nothing else can be posted without end.
+pub(crate) const CHAT_BYTES_PER_HOUR: u32 = 1024 * 1024;
+/// Logins and sign-ups from one address in a minute: an office arriving at once.
+pub(crate) const LOGINS_PER_ADDRESS: u32 = 60;
+/// Logins to one account from one address in a minute.
+pub(crate) const LOGINS_PER_PAIR: u32 = 10;
+/// Logins to one account in a minute. It is above the last, so that one address cannot lock the owner out.
+pub(crate) const LOGINS_PER_ACCOUNT: u32 = 60;
+/// Wrong invite or sign-in codes from one address in a minute. Right ones are not counted.
+pub(crate) const GUESSES_PER_ADDRESS: u32 = 30;
+/// Password hashes at a time, each of which takes 19 MiB and a core.
+pub(crate) const HASHES_AT_ONCE: usize = 2;
+/// Requests that may be waiting for a hash: a second or two of work.
+pub(crate) const HASHES_QUEUED: usize = 64;
+/// Renderings and comparisons at a time, so that they leave the posts a core.
+pub(crate) const REPORTS_AT_ONCE: usize = 2;
+/// Exports and audits at a time, each of which has a thread and a page of entries.
+pub(crate) const EXPORTS_AT_ONCE: usize = 16;
+
+/// Short enough to type, and long enough for the limits on logins to protect.
+pub(crate) const PASSWORD_MIN_CHARS: usize = 8;
+pub(crate) const PASSWORD_MAX_BYTES: usize = 1024;
+/// A sign-in link, which may sit in a container's log for a while before it is opened.
+pub(crate) const SIGN_IN_LIFE_S: u32 = 24 * 3600;
+pub(crate) const INVITE_LIFE_S: u32 = 7 * 24 * 3600;
+
+/// Sockets that have not said hello: every client of a busy node coming back at once.
+pub(crate) const STRANGERS: usize = 10_000;
+/// The same, from one address.
+pub(crate) const STRANGERS_PER_ADDRESS: usize = 2_000;
+/// Sockets of one member on one node: many tabs, and those which dropped unnoticed.
+pub(crate) const SOCKETS_PER_MEMBER: usize = 32;
+/// Posts of one socket that await their answers, and their bytes. Past either, the socket is not read.
+pub(crate) const POSTS_IN_FLIGHT: usize = 64;
+pub(crate) const BYTES_IN_FLIGHT: usize = MIB;
+pub(crate) const HELLO_WITHIN: Duration = Duration::from_secs(10);
+/// Well inside the 60 seconds for which proxies keep a quiet connection.
+pub(crate) const PING_EVERY: Duration = Duration::from_secs(25);
+/// A peer that has let two pings go unanswered is dead.
+pub(crate) const SILENCE: Duration = Duration::from_secs(60);
+/// A reader is too slow who takes nothing for this long, or while its room grows by this much.
+pub(crate) const STALL: Duration = Duration::from_secs(20);
+pub(crate) const STALL_BYTES: u64 = 4 * MIB as u64;
+/// The head of a request, and an idle connection. Proxies give theirs up at 60 seconds, and should be first.
+pub(crate) const HEADERS_WITHIN: Duration = Duration::from_secs(65);
+/// The body of a request: the largest draft on a poor connection.
+pub(crate) const BODY_WITHIN: Duration = Duration::from_secs(120);
+/// The longest `wait` of a request.
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(300);
+
+/// Entries of one page, unless `limit` says otherwise, and the most that it may say.
+pub(crate) const PAGE_ENTRIES: u64 = 500;
+pub(crate) const MOST_PAGE_ENTRIES: u64 = 1000;
+/// A page ends with the entry that takes it past this.
+pub(crate) const PAGE_BYTES: usize = 4 * MIB;
+/// The same for a socket, which holds no more than one page however far behind it is.
+pub(crate) const SOCKET_PAGE_BYTES: usize = 256 * KIB;
+/// Refused posts kept for each member, and how much of each: enough to see what went wrong.
+pub(crate) const REFUSALS_KEPT: i64 = 20;
+pub(crate) const REFUSAL_BYTES: usize = 8 * KIB;
+pub(crate) const SEARCH_HITS: usize = 50;
+pub(crate) const QUESTION_CHARS: usize = 500;
+
+/// How long the database may take over anything before a request is told `unavailable`.
+pub(crate) const DATABASE_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a stopping server waits for its requests and sockets.
+pub(crate) const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(8);

@@ -1,0 +1,118 @@
+//! A refusal as the server gives it, with its HTTP status.
+
+use std::time::Duration;
+
+use axum::{
+    Json,
+    http::{HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use critroom_engine::{Code, Refusal, wire::ErrorBody};
+
+pub(crate) type Result<T, E = Refused> = std::result::Result<T, E>;
+
+/// Why a request was not carried out.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{refusal}")]
+pub struct Refused {
+    pub(crate) refusal: Box<Refusal>,
+    retry_after_s: Option<u64>,
+}
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        Self { refusal: Box::new(refusal), retry_after_s: None }
+    }
+}
+
+impl Refused {
+    pub(crate) fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Refusal::new(code, message).hint(hint).into()
+    }
+
+    pub(crate) fn code(&self) -> Code {
+        self.refusal.code
+    }
+
+    pub(crate) fn field(mut self, field: &str) -> Self {
+        self.refusal.field = Some(field.into());
+        self
+    }
+
+    pub(crate) fn unavailable() -> Self {
+        let hint = "Try again in a moment. A post that is sent again with the same key is recorded once.";
+        Self { retry_after_s: Some(1), ..Self::new(Code::Unavailable, "The database is not answering.", hint) }
+    }
+
+    pub(crate) fn rate_limited(message: &str, wait: Duration) -> Self {
+        let seconds = wait.as_secs() + 1;
+        Self { retry_after_s: Some(seconds), ..Self::new(Code::RateLimited, message, format!("Wait {seconds} s.")) }
+    }
+
+    /// One answer for a room that does not exist and for one that is somebody else's.
+    pub(crate) fn no_room() -> Self {
+        Self::new(Code::NotFound, "There is no such room for this token.", "Open the room by your own seat's link.")
+    }
+
+    /// One answer for an invite that never was, one that is spent and one that has expired.
+    pub(crate) fn no_invite() -> Self {
+        Self::new(
+            Code::NotFound,
+            "This invite is spent, has expired or is mistyped.",
+            "Ask the convener for a new one.",
+        )
+    }
+
+    pub(crate) fn bad_token() -> Self {
+        let hint = "Send Authorization: Bearer <token>, with the token from your seat's link or from logging in.";
+        Self::new(Code::Unauthorized, "The token is missing, is not from this server, or has been signed out.", hint)
+    }
+
+    /// Says what is wrong with JSON that could not be read as `what`.
+    pub(crate) fn unreadable(what: &str, error: &serde_json::Error) -> Self {
+        let cause = error.to_string();
+        let signs = ["surrogate", "end of hex escape", "invalid unicode"];
+        if error.is_syntax() && signs.iter().any(|sign| cause.contains(sign)) {
+            return Self::not_unicode();
+        }
+        let hint = "The shapes are in /api/v1/openapi.json and /api/v1/frames.schema.json.";
+        Self::new(Code::BadRequest, format!("The {what} could not be read: {cause:.300}."), hint)
+    }
+
+    pub(crate) fn not_unicode() -> Self {
+        Self::new(Code::BadText, "The text is not valid Unicode.", "Send UTF-8, and cut no character in half.")
+    }
+
+    fn status(&self) -> StatusCode {
+        use Code::*;
+        match self.code() {
+            BadRequest => StatusCode::BAD_REQUEST,
+            Unauthorized => StatusCode::UNAUTHORIZED,
+            NotYourRole | SignupClosed => StatusCode::FORBIDDEN,
+            NotFound => StatusCode::NOT_FOUND,
+            TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            RateLimited => StatusCode::TOO_MANY_REQUESTS,
+            Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            // The request is sound, and the state of the room stands against it.
+            KeyReused | NameTaken | SeatTaken | RoleConflict | RoomFull | HandOverFirst | WrongPattern | RunOver
+            | RunOpen | RoundOpen | NoOpenRound | FloorClosed | TooEarly | NoEndCondition | Escalated
+            | NotEscalated | StaleDraft | WrongDraftNumber | NoCritics | NotInRound | AlreadyPosted | AlreadyNudged
+            | NotAwaited | NudgeFirst | SecurityVeto | PartNotReady => StatusCode::CONFLICT,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        }
+    }
+}
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        let status = self.status();
+        let mut response = (status, Json(ErrorBody { error: *self.refusal })).into_response();
+        if let Some(seconds) = self.retry_after_s {
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}

@@ -1,0 +1,37 @@
+//! From a decision to a commit: its acts are numbered, hashed and serialised, once.
+
+use critroom_engine::{Act, Entry, Event, Room, Timestamp, wire::NewRoom};
+use uuid::Uuid;
+
+use crate::{
+    node::{Node, now},
+    refused::Result,
+    store::{Commit, Row},
+};
+
+/// The commit, and its entries less their bodies, to be applied once it is stored.
+pub(super) fn prepare(id: Uuid, room: &Room, acts: Vec<Act>, now: Timestamp) -> (Commit, Vec<Entry>) {
+    let has_clock =
+        |settings: &critroom_engine::Settings| settings.turn_timeout_s.or(settings.creator_timeout_s).is_some();
+    let timed = acts.iter().any(|act| match &act.event {
+        Event::Chat(_) => false,
+        Event::Settings(changed) => has_clock(&changed.settings),
+        _ => has_clock(room.settings()),
+    });
+    let mut entries = room.stamp(acts, now, || Uuid::new_v4().to_string());
+    let rows = entries.iter_mut().map(Row::of).collect();
+    (Commit { room: id, rows, timed }, entries)
+}
+
+/// Makes a room, and gives it as its first entries leave it.
+pub(crate) async fn convene(node: &Node, account: &str, asked: &NewRoom) -> Result<(Uuid, Room)> {
+    let (id, now) = (Uuid::new_v4(), now());
+    let mut room = Room::new(&id.to_string());
+    let (commit, entries) = prepare(id, &room, room.open(asked, account, now)?.acts, now);
+    node.store.add_room(account, &commit).await?;
+    node.metrics.entries.inc_by(entries.len() as u64);
+    for entry in &entries {
+        room.apply(entry);
+    }
+    Ok((id, room))
+}

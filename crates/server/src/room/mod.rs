@@ -1,0 +1,188 @@
+//! A room in memory: the fold of its committed entries, which its task extends and anybody may read.
+
+mod commit;
+mod cursor;
+mod loaded;
+mod posting;
+mod presence;
+mod seat;
+mod tail;
+mod task;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use critroom_engine::{Bodies, Decision, Entry, Refusal, Room, Seq, Timestamp};
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use tokio::sync::{mpsc, oneshot, watch};
+use uuid::Uuid;
+
+pub(crate) use self::{
+    commit::convene,
+    cursor::Cursor,
+    loaded::Rooms,
+    posting::{Answer, read},
+    presence::Attendance,
+    seat::{Holder, Lapse, Seat},
+};
+use self::{presence::Presence, tail::Tail, task::Command};
+use crate::{
+    node::Node,
+    refused::{Refused, Result},
+    store::{HeadCheck, InviteUse, Stored},
+};
+
+pub(crate) struct LiveRoom {
+    pub(crate) id: Uuid,
+    state: RwLock<State>,
+    changed: watch::Sender<()>,
+    mailbox: mpsc::UnboundedSender<Command>,
+    /// The bodies last asked for, which are nearly always those of the draft under review.
+    bodies: Mutex<Bodies>,
+    used: AtomicBool,
+}
+
+/// It holds committed entries only, so it is always true of some moment. Another node may have gone further.
+pub(crate) struct State {
+    pub(crate) room: Room,
+    /// Counts the changes that may have changed a turn, which chat does not.
+    pub(crate) turns: u64,
+    /// Counts the times that the room's account has signed out somewhere.
+    pub(crate) sign_outs: u64,
+    pub(crate) presence: Presence,
+    pub(crate) tail: Tail,
+    retired: Option<Retired>,
+}
+
+/// Why a room in memory no longer stands for its record.
+#[derive(Clone, Copy)]
+pub(crate) enum Retired {
+    Deleted,
+    /// It has to be loaded again.
+    Unsound,
+}
+
+impl LiveRoom {
+    pub(crate) fn state(&self) -> RwLockReadGuard<'_, State> {
+        self.state.read()
+    }
+
+    pub(crate) fn head(&self) -> Seq {
+        self.state().room.head()
+    }
+
+    /// Wakes on every change of state. Subscribe first and read after, so that nothing falls between.
+    pub(crate) fn subscribe(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    pub(crate) fn wake(&self) {
+        self.changed.send_replace(());
+    }
+
+    /// Brings the room up to all that any node had committed when this was called.
+    pub(crate) async fn refresh(&self, node: &Node) -> Result<()> {
+        let head = self.stored_head(node).await?;
+        if head <= self.head() {
+            return Ok(());
+        }
+        let (done, finished) = oneshot::channel();
+        let _ = self.mailbox.send(Command::CatchUp { head, done: Some(done) });
+        finished.await.map_err(|_| Refused::unavailable())?
+    }
+
+    /// Takes another node's word that there is this entry.
+    pub(crate) fn hint(&self, head: Seq) {
+        if head > self.head() {
+            let _ = self.mailbox.send(Command::CatchUp { head, done: None });
+        }
+    }
+
+    /// Has the sockets of this account, if it sits here, check that their sessions stand.
+    pub(crate) fn signed_out(&self, account: &str) {
+        if self.state().room.member_of_account(account).is_some() {
+            self.state.write().sign_outs += 1;
+            self.wake();
+        }
+    }
+
+    /// Has every socket work out its turn again, since the deadline in it has moved.
+    pub(crate) fn deadlines_moved(&self) {
+        self.state.write().turns += 1;
+        self.wake();
+    }
+
+    /// Has the room's task decide and commit something other than a post. The answer is its first entry.
+    pub(crate) async fn change(
+        &self,
+        by: Option<Holder>,
+        invite: Option<InviteUse>,
+        decide: impl Fn(&Room, Timestamp) -> Result<Decision, Refusal> + Send + Sync + 'static,
+    ) -> Result<Entry> {
+        let (done, finished) = oneshot::channel();
+        let change = task::Change { by, invite, decide: Box::new(decide), arrived: tokio::time::Instant::now() };
+        let _ = self.mailbox.send(Command::Change(Box::new(change), done));
+        finished.await.map_err(|_| Refused::unavailable())?
+    }
+
+    /// The bodies of these draft entries. A draft is never sealed.
+    pub(crate) async fn bodies(&self, node: &Node, seqs: &[Seq]) -> Result<Bodies> {
+        if seqs.is_empty() {
+            return Ok(Bodies::new());
+        }
+        let at_hand = |seq: &Seq| Some((*seq, self.bodies.lock().get(seq)?.clone()));
+        if let Some(bodies) = seqs.iter().map(at_hand).collect() {
+            return Ok(bodies);
+        }
+        let bodies = Box::pin(node.store.bodies(self.id, seqs)).await?;
+        self.bodies.lock().clone_from(&bodies);
+        Ok(bodies)
+    }
+
+    /// Takes the room out of use: its sockets close, and the next request loads it afresh or finds it gone.
+    pub(crate) fn retire(&self, node: &Node, why: Retired) {
+        self.state.write().retired.get_or_insert(why);
+        node.rooms.forget(self);
+        self.wake();
+    }
+
+    /// Where the stored record ends. The same answer tells who is connected to other nodes.
+    async fn stored_head(&self, node: &Node) -> Result<Seq> {
+        let known = self.head();
+        let latest = HeadCheck::send(&node.head_checker, self.id).await?;
+        if latest.head == Seq(0) {
+            self.retire(node, Retired::Deleted);
+            return Err(Refused::no_room());
+        }
+        if latest.head < known {
+            tracing::error!(room = %self.id, %known, stored = %latest.head, "the database has lost entries");
+            self.retire(node, Retired::Unsound);
+            return Err(Refused::unavailable());
+        }
+        if !self.state().presence.knows(&latest.elsewhere) {
+            self.state.write().presence.learn(&latest.elsewhere);
+            self.wake();
+        }
+        Ok(latest.head)
+    }
+
+    /// Folds committed entries in. The caller wakes the readers.
+    fn extend(&self, entries: impl IntoIterator<Item = (Entry, Stored)>) {
+        let mut state = self.state.write();
+        for (entry, stored) in entries {
+            state.room.apply(&entry);
+            state.turns += u64::from(entry.kind != "chat");
+            state.tail.push(stored);
+        }
+        self.used.store(true, Relaxed);
+    }
+
+    /// Gives back what a quiet room need not hold, and says whether the room has been used since the last time.
+    fn tidy(&self) -> bool {
+        self.state.write().tail.shrink();
+        let used = self.used.swap(false, Relaxed);
+        if !used {
+            *self.bodies.lock() = Bodies::new();
+        }
+        used
+    }
+}

@@ -1,0 +1,255 @@
+//! The way of a post: read as a form, decided, committed, applied, and only then acknowledged.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use critroom_engine::{
+    Code, Decision, Event, Message, Reading, Refusal, Seq, Timestamp, limits::MESSAGE_BYTES, wire::Ack, wire::Post,
+};
+use tokio::{sync::oneshot, time::Instant};
+use uuid::Uuid;
+
+use super::{
+    Holder, LiveRoom, Seat,
+    commit::prepare,
+    task::{Command, Task},
+};
+use crate::{
+    limits::DATABASE_PATIENCE,
+    node::{Node, now},
+    refused::{Refused, Result},
+    store::{Fate, Key, RefusedPost},
+};
+
+/// The ack or the refusal of a post. If it is dropped unanswered, the post's fate is unknown.
+pub(crate) type Answer = oneshot::Receiver<Result<Ack>>;
+
+pub(super) struct Posting {
+    by: Holder,
+    post: Arc<Post>,
+    key: Option<Key>,
+    /// Deciding uses it up, and the post is read again in the rare case that it is decided twice.
+    reading: Option<Result<Reading, Refusal>>,
+    is_chat: bool,
+    /// Bytes still to be counted against the member's chat.
+    chat_owed: usize,
+    /// A DONE may have been acknowledged under its key with no entry of its own, which no index would notice.
+    may_be_echo: bool,
+    arrived: Instant,
+    answer: oneshot::Sender<Result<Ack>>,
+}
+
+/// Reads a post as a form. A large one is read on another thread.
+pub(crate) async fn read(post: &Arc<Post>) -> Result<Reading, Refusal> {
+    if size(post) <= MESSAGE_BYTES {
+        return critroom_engine::read::post(post);
+    }
+    let post = post.clone();
+    let reading = tokio::task::spawn_blocking(move || critroom_engine::read::post(&post)).await;
+    reading.unwrap_or_else(|_| Err(*Refused::unavailable().refusal))
+}
+
+fn size(post: &Post) -> usize {
+    [&post.text, &post.body].into_iter().flatten().map(String::len).sum()
+}
+
+impl Seat {
+    /// Queues a post, behind those that were queued before it.
+    pub(crate) async fn post(&self, post: Post) -> Answer {
+        let (answer, answered) = oneshot::channel();
+        let key = Key::of(self.name(), &post);
+        if let Err(refused) = self.node.throttle.post(self.live.id, self.name()) {
+            // A flood never reaches the room's task, so it delays nobody else.
+            let _ = answer.send(Box::pin(unless_a_retry(&self.node, self.live.id, key, refused)).await);
+            return answered;
+        }
+        let post = Arc::new(post);
+        let reading = read(&post).await;
+        let message = reading.as_ref().ok().map(|reading| &reading.message);
+        let chat_owed = match message {
+            Some(Message::Chat(chat)) => chat.text.len(),
+            Some(Message::Joining(joining)) => {
+                critroom_engine::spell::message(&Message::Joining(joining.clone())).len()
+            }
+            _ => 0,
+        };
+        let is_chat = matches!(message, Some(Message::Chat(_)));
+        let may_be_echo = matches!(message, Some(Message::Done(_)));
+        let (by, reading, arrived) = (self.holder.clone(), Some(reading), Instant::now());
+        let posting = Posting { by, post, key, reading, is_chat, chat_owed, may_be_echo, arrived, answer };
+        let _ = self.live.mailbox.send(Command::Post(Box::new(posting)));
+        answered
+    }
+
+    /// What to tell the member, given what came of waiting for an answer.
+    pub(crate) fn counted(&self, answer: Option<Result<Ack>>) -> Result<Ack> {
+        let answer = answer.unwrap_or_else(|| Err(Refused::unavailable()));
+        answer.inspect_err(|refused| self.node.metrics.refused(refused.code()))
+    }
+}
+
+type Group = Vec<(Box<Posting>, Decision)>;
+
+impl Task {
+    pub(super) async fn take_posts(&mut self, live: &LiveRoom, mut queue: VecDeque<Box<Posting>>) {
+        while !queue.is_empty() {
+            let now = now();
+            let group = self.next_group(live, &mut queue, now).await;
+            if !group.is_empty() {
+                let undecided = self.commit_group(live, group, now).await;
+                undecided.into_iter().rev().for_each(|posting| queue.push_front(posting));
+            }
+        }
+    }
+
+    /// The posts for one commit: any number of chats, which do not bear on each other, or one of another kind.
+    async fn next_group(&mut self, live: &LiveRoom, queue: &mut VecDeque<Box<Posting>>, now: Timestamp) -> Group {
+        let mut group = Group::new();
+        while let Some(mut posting) = queue.pop_front_if(|next| group.is_empty() || may_join(&group, next)) {
+            if posting.arrived.elapsed() > DATABASE_PATIENCE {
+                continue;
+            }
+            match self.decide(live, &mut posting, now).await {
+                Ok(decision) if !decision.acts.is_empty() => group.push((posting, decision)),
+                outcome if group.is_empty() && self.is_fresh_for(posting.arrived) => {
+                    tokio::spawn(answer_without_an_entry(self.node.clone(), live.id, live.head(), posting, outcome));
+                }
+                _ if group.is_empty() => {
+                    match self.catch_up(live).await {
+                        Ok(()) => queue.push_front(posting),
+                        Err(refused) => drop(posting.answer.send(Err(refused))),
+                    }
+                    break;
+                }
+                _ => {
+                    queue.push_front(posting);
+                    break;
+                }
+            }
+        }
+        group
+    }
+
+    async fn decide(&self, live: &LiveRoom, posting: &mut Posting, now: Timestamp) -> Result<Decision> {
+        let author = &posting.by.name;
+        posting.by.stands(&live.state())?;
+        let reading = match posting.reading.take() {
+            Some(reading) => reading,
+            None => read(&posting.post).await,
+        };
+        let reading = reading.map_err(|refusal| live.state().room.advise(author, refusal))?;
+        if let Some(key) = posting.key.filter(|_| posting.may_be_echo)
+            && !Box::pin(self.node.store.receipts(live.id, &[key])).await?.is_empty()
+        {
+            // Like any refusal, this gives way to the key's receipt.
+            return Err(Refused::unavailable());
+        }
+        let needed = live.state().room.bodies_needed(&reading);
+        let bodies = live.bodies(&self.node, &needed).await?;
+        let decision = live.state().room.decide(author, reading, &bodies, now)?;
+        self.node.throttle.chat(live.id, author, posting.chat_owed)?;
+        posting.chat_owed = 0;
+        Ok(decision)
+    }
+
+    /// Answers the posts, but gives back those that lost a race and have to be decided again.
+    async fn commit_group(&mut self, live: &LiveRoom, mut group: Group, now: Timestamp) -> Vec<Box<Posting>> {
+        let mut acts = Vec::with_capacity(group.len());
+        let mut firsts = Vec::with_capacity(group.len());
+        for (_, decision) in &mut group {
+            firsts.push(acts.len());
+            acts.append(&mut decision.acts);
+        }
+        let (mut commit, entries) = prepare(live.id, &live.state().room, acts, now);
+        let mut acks = Vec::with_capacity(group.len());
+        for ((posting, decision), first) in group.iter_mut().zip(firsts) {
+            let (row, entry) = (&mut commit.rows[first], &entries[first]);
+            let warnings = std::mem::take(&mut decision.warnings);
+            row.key = posting.key;
+            if row.key.is_some() && !warnings.is_empty() {
+                row.warnings = serde_json::to_string(&warnings).ok();
+            }
+            if let (Some(sent), Some(canonical)) = (&posting.post.text, &entry.text) {
+                row.keep_sent(sent, canonical);
+            }
+            acks.push(Ack { seq: entry.seq, hash: entry.hash, duplicate: false, warnings });
+        }
+        let postings = group.into_iter().map(|(posting, _)| posting);
+        match self.commit(live, commit, entries, None).await {
+            Some(Fate::Committed) => {
+                for (posting, ack) in postings.zip(acks) {
+                    let _ = posting.answer.send(Ok(ack));
+                }
+                live.wake();
+                Vec::new()
+            }
+            Some(Fate::Conflict) => Box::pin(self.sort_out_conflict(live, postings.collect())).await,
+            Some(Fate::Unknown) | None => Vec::new(),
+        }
+    }
+
+    /// Either another node got there first, or some of these posts are retries.
+    async fn sort_out_conflict(&mut self, live: &LiveRoom, postings: Vec<Box<Posting>>) -> Vec<Box<Posting>> {
+        let keys: Vec<Key> = postings.iter().filter_map(|posting| posting.key).collect();
+        let node = self.node.clone();
+        let found = tokio::try_join!(self.catch_up(live), node.store.receipts(live.id, &keys));
+        let mut undecided = Vec::new();
+        for posting in postings {
+            let answer = match (&found, posting.key) {
+                (Err(refused), _) => Some(Err(refused.clone())),
+                (Ok(((), receipts)), Some(key)) => receipts.get(&key.id).map(|receipt| receipt.answer(key)),
+                (Ok(_), None) => None,
+            };
+            match answer.filter(|_| posting.by.stands(&live.state()).is_ok() || found.is_err()) {
+                Some(answer) => drop(posting.answer.send(answer)),
+                None => undecided.push(posting),
+            }
+        }
+        undecided
+    }
+}
+
+fn may_join(group: &Group, next: &Posting) -> bool {
+    let shares_key = |other: &Posting| other.key.zip(next.key).is_some_and(|(its, mine)| its.id == mine.id);
+    let only_chat = |decision: &Decision| decision.acts.iter().all(|act| matches!(act.event, Event::Chat(_)));
+    next.is_chat && group.iter().all(|(posting, decision)| only_chat(decision) && !shares_key(posting))
+}
+
+/// Answers a post that adds nothing to the record. It runs apart from the room's task, which it would hold up.
+async fn answer_without_an_entry(
+    node: Arc<Node>,
+    room: Uuid,
+    head: Seq,
+    posting: Box<Posting>,
+    outcome: Result<Decision>,
+) {
+    let answer = match outcome {
+        Ok(decision) => acknowledge_again(&node, room, posting.key, decision).await,
+        Err(refused) if matches!(refused.code(), Code::Unauthorized | Code::NotFound) => Err(refused),
+        Err(refused) => unless_a_retry(&node, room, posting.key, refused).await,
+    };
+    if let Err(refused) = &answer
+        && !matches!(refused.code(), Code::Unauthorized | Code::NotFound | Code::Unavailable | Code::RateLimited)
+    {
+        let structured = || serde_json::to_string(&Post { key: None, ..(*posting.post).clone() }).unwrap_or_default();
+        let text = posting.post.text.clone().unwrap_or_else(structured);
+        let (author, error) = (posting.by.name.clone(), (*refused.refusal).clone());
+        // The log is a courtesy: the refusal stands without it.
+        let _ = node.store.keep_refusal(room, &RefusedPost { at: now(), author, text, error, head }).await;
+    }
+    let _ = posting.answer.send(answer);
+}
+
+/// A retry gets its first ack, whatever would be said to the post now.
+async fn unless_a_retry(node: &Node, room: Uuid, key: Option<Key>, refused: Refused) -> Result<Ack> {
+    let Some(key) = key else { return Err(refused) };
+    node.store.receipts(room, &[key]).await?.get(&key.id).map_or(Err(refused), |receipt| receipt.answer(key))
+}
+
+/// A DONE after the end. Its key is kept, so that a retry cannot end a later run.
+async fn acknowledge_again(node: &Node, room: Uuid, key: Option<Key>, decision: Decision) -> Result<Ack> {
+    let (seq, hash) = decision.duplicate_of.ok_or_else(Refused::unavailable)?;
+    if let Some(key) = key {
+        node.store.keep_echo(room, key, seq).await?;
+    }
+    Ok(Ack { seq, hash, duplicate: true, warnings: decision.warnings })
+}

@@ -1,0 +1,76 @@
+//! Whether the database is there, and since when. Deadlines get their grace from that moment.
+
+use std::time::{Duration, Instant};
+
+use critroom_engine::Timestamp;
+use tokio::{sync::watch, time::timeout};
+
+use crate::{
+    node::now,
+    refused::{Refused, Result},
+};
+
+/// How long a request waits for a database that is away, which bridges the moment in which it comes back.
+const WAIT: Duration = Duration::from_secs(1);
+/// With no heartbeat for this long the machine has slept, which members feel as an outage.
+const LAPSE_MS: i64 = 10_000;
+
+#[derive(Clone, Copy)]
+struct Pulse {
+    away_since: Option<Instant>,
+    awake_since: Timestamp,
+    last_beat: Timestamp,
+}
+
+impl Pulse {
+    fn is_steady(&self) -> bool {
+        self.away_since.is_none() && now() < self.last_beat.plus_millis(LAPSE_MS)
+    }
+}
+
+pub(crate) struct Health(watch::Sender<Pulse>);
+
+impl Health {
+    pub(super) fn new() -> Self {
+        Self(watch::Sender::new(Pulse { away_since: None, awake_since: now(), last_beat: now() }))
+    }
+
+    /// When this node started, or last found its database again.
+    pub(crate) fn awake_since(&self) -> Timestamp {
+        self.0.borrow().awake_since
+    }
+
+    pub(crate) fn is_steady(&self) -> bool {
+        self.0.borrow().is_steady()
+    }
+
+    /// Notes a heartbeat that was answered, and says whether it ended an outage.
+    pub(super) fn beat(&self) -> bool {
+        let before = *self.0.borrow();
+        let came_back = !before.is_steady();
+        if let Some(since) = before.away_since {
+            tracing::info!(away_ms = since.elapsed().as_millis(), "the database is back");
+        }
+        let awake_since = if came_back { now() } else { before.awake_since };
+        self.0.send_replace(Pulse { away_since: None, awake_since, last_beat: now() });
+        came_back
+    }
+
+    pub(super) fn missed(&self, error: &sqlx::Error) {
+        self.0.send_modify(|pulse| {
+            pulse.away_since.get_or_insert_with(|| {
+                tracing::error!(%error, "the database is away");
+                Instant::now()
+            });
+        });
+    }
+
+    pub(super) async fn back_soon(&self) -> Result<()> {
+        if self.0.borrow().away_since.is_none() {
+            return Ok(());
+        }
+        let mut pulse = self.0.subscribe();
+        let back = timeout(WAIT, pulse.wait_for(|pulse| pulse.away_since.is_none())).await.is_ok();
+        if back { Ok(()) } else { Err(Refused::unavailable()) }
+    }
+}

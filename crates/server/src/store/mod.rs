@@ -1,0 +1,158 @@
+//! The Postgres store. Every question to it is answered, or refused as `unavailable`, within seconds.
+
+mod accounts;
+mod append;
+mod entries;
+mod heads;
+mod health;
+mod invites;
+mod nodes;
+mod receipts;
+mod refusals;
+mod rooms;
+mod schema;
+mod search;
+mod writer;
+
+use std::time::{Duration, Instant};
+
+use critroom_engine::{Seq, Timestamp};
+use sqlx::{
+    Connection, Executor, PgConnection, PgPool,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+use tokio::time::timeout;
+use uuid::Uuid;
+
+pub use self::schema::StartError;
+pub(crate) use self::{
+    append::{Commit, Fate, Row},
+    entries::Stored,
+    heads::HeadCheck,
+    invites::{InviteUse, OpenInvite},
+    nodes::Hint,
+    receipts::{Key, short_hash},
+    refusals::RefusedPost,
+    writer::Queued,
+};
+use crate::{
+    limits::DATABASE_PATIENCE,
+    refused::{Refused, Result},
+};
+
+/// Enough for two cores of short queries, while several nodes fit in Postgres's default of 100.
+const POOL_SIZE: u32 = 8;
+const PING_PATIENCE: Duration = Duration::from_secs(2);
+/// A connection that has rested this long may have outlived its Postgres, and is tried before it is used.
+const RESTED: Duration = Duration::from_millis(1500);
+
+/// An ack promises a commit on disk, whatever the database's default. Every query here has an index, and a plan that
+/// was cached while a table was small must not scan it once it is large. The timeouts free the locks of a node whose
+/// link has stalled.
+const SESSION: &str = "
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+    SET default_transaction_isolation = 'read committed';
+    SET enable_seqscan = off;
+    SET jit = off;
+    SET lock_timeout = '2s';
+    SET idle_in_transaction_session_timeout = '10s'";
+
+pub(crate) struct Store {
+    pool: PgPool,
+    /// This process, among those on the same database.
+    node: Uuid,
+    pub(crate) health: health::Health,
+}
+
+impl Store {
+    /// Connects, and brings the schema up to date.
+    pub(crate) async fn open(url: &str) -> Result<Self, StartError> {
+        let options = schema::prepare(url).await?;
+        // The pool's own pings have no timeout, so on a stalled link they would hold its places for good.
+        let pool = PgPoolOptions::new()
+            .max_connections(POOL_SIZE)
+            .acquire_timeout(DATABASE_PATIENCE)
+            .test_before_acquire(false)
+            .after_connect(|connection, _| Box::pin(async { connection.execute(SESSION).await.map(drop) }))
+            .before_acquire(|connection, about| {
+                Box::pin(async move { if about.idle_for < RESTED / 10 { Ok(true) } else { ping(connection).await } })
+            })
+            .after_release(|connection, _| Box::pin(ping(connection)))
+            .connect_lazy_with(options);
+        Ok(Self { pool, node: Uuid::new_v4(), health: health::Health::new() })
+    }
+
+    /// Runs a query, unless the database is known to be away.
+    async fn ask<T>(&self, query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+        self.health.back_soon().await?;
+        within(DATABASE_PATIENCE, query).await.map_err(unavailable)
+    }
+
+    pub(crate) async fn answers(&self) -> Result<()> {
+        self.ask(self.pool.execute("SELECT 1")).await.map(drop)
+    }
+
+    pub(crate) async fn close(&self) {
+        let _ = timeout(PING_PATIENCE, self.pool.close()).await;
+    }
+}
+
+/// A connection that one busy task keeps to itself, which spares it the pool's round trips.
+#[derive(Default)]
+pub(crate) struct Link(Option<Held>);
+
+struct Held {
+    connection: PgConnection,
+    used: Instant,
+    awake_since: Timestamp,
+}
+
+impl Link {
+    /// The connection, for `put_back` to return. One that is dropped in the middle of a query is not used again.
+    async fn take(&mut self, store: &Store) -> sqlx::Result<PgConnection> {
+        if let Some(Held { mut connection, used, awake_since }) = self.0.take()
+            && awake_since == store.health.awake_since()
+            && (used.elapsed() < RESTED || ping(&mut connection).await.is_ok())
+        {
+            return Ok(connection);
+        }
+        let options: &PgConnectOptions = &store.pool.connect_options();
+        let mut connection = PgConnection::connect_with(options).await?;
+        connection.execute(SESSION).await?;
+        Ok(connection)
+    }
+
+    fn put_back(&mut self, store: &Store, connection: PgConnection) {
+        self.0 = Some(Held { connection, used: Instant::now(), awake_since: store.health.awake_since() });
+    }
+}
+
+async fn ping(connection: &mut PgConnection) -> sqlx::Result<bool> {
+    within(PING_PATIENCE, connection.ping()).await.map(|()| true)
+}
+
+async fn within<T>(patience: Duration, query: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
+    timeout(patience, query).await.unwrap_or_else(|_| Err(sqlx::Error::Io(std::io::ErrorKind::TimedOut.into())))
+}
+
+/// Logs Postgres's message alone. Its detail could quote a member's text.
+fn unavailable(error: sqlx::Error) -> Refused {
+    tracing::warn!(%error, "a query failed");
+    Refused::unavailable()
+}
+
+fn number(seq: Seq) -> i64 {
+    i64::try_from(seq.0).unwrap_or(i64::MAX)
+}
+
+fn seq(number: i64) -> Seq {
+    Seq(number.unsigned_abs())
+}
+
+/// Reads back JSON that the server stored. A failure is logged by its place, since its message could quote the text.
+fn decode<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|error| {
+        tracing::error!(kind = std::any::type_name::<T>(), column = error.column(), "stored JSON is damaged");
+        Refused::unavailable()
+    })
+}

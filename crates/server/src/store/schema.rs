@@ -1,0 +1,73 @@
+//! The first connection: checks the database and migrates it.
+
+use std::{str::FromStr, time::Duration};
+
+use sqlx::{
+    ConnectOptions, Connection, PgConnection,
+    migrate::{MigrateError, Migrator},
+    postgres::PgConnectOptions,
+};
+
+use super::within;
+
+static MIGRATIONS: Migrator = sqlx::migrate!("./migrations");
+const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
+/// Postgres's `cannot_connect_now`: it is starting, recovering or stopping.
+const NOT_YET: &str = "57P03";
+
+/// Why the server cannot start. No message repeats the database's URL, which may hold a password.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error("the database URL cannot be read: write it like postgres://user:password@host:5432/database")]
+    BadUrl,
+    #[error("the database at {place} cannot be reached ({cause}): check that Postgres is running there")]
+    Unreachable { place: String, cause: String },
+    #[error("the database at {place} turned the connection down ({cause}): check the URL's user, password and name")]
+    TurnedDown { place: String, cause: String },
+    #[error("the database's encoding is {0}: create it with ENCODING 'UTF8'")]
+    Encoding(String),
+    #[error("the database has schema version {0}, which is newer than this critroom knows: run a later release")]
+    NewerSchema(i64),
+    #[error("the database could not be set up ({0}): check that its user may create tables, and that it is critroom's")]
+    Setup(String),
+    #[error("the signing key is too short: give at least 32 bytes, or none to use the one kept in the database")]
+    ShortKey,
+}
+
+pub(super) async fn prepare(url: &str) -> Result<PgConnectOptions, StartError> {
+    if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+        return Err(StartError::BadUrl);
+    }
+    let options = PgConnectOptions::from_str(url).map_err(|_| StartError::BadUrl)?;
+    let options = options.application_name("critroom").disable_statement_logging();
+    let mut connection = within(CONNECT_PATIENCE, PgConnection::connect_with(&options))
+        .await
+        .map_err(|error| no_connection(&options, &error))?;
+
+    let encoding = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await;
+    let encoding: String = encoding.map_err(|error| no_connection(&options, &error))?;
+    if encoding != "UTF8" {
+        return Err(StartError::Encoding(encoding));
+    }
+    // The migrator holds an advisory lock, so nodes that start together take turns.
+    MIGRATIONS.run_direct(None, &mut connection, false).await.map_err(|error| match error {
+        MigrateError::VersionMissing(version) => StartError::NewerSchema(version),
+        error => StartError::Setup(error.to_string()),
+    })?;
+    let _ = connection.close().await;
+    Ok(options)
+}
+
+fn no_connection(options: &PgConnectOptions, error: &sqlx::Error) -> StartError {
+    let place = match options.get_socket() {
+        Some(folder) => folder.display().to_string(),
+        None => format!("{}:{}", options.get_host(), options.get_port()),
+    };
+    match error {
+        sqlx::Error::Database(said) if said.code().as_deref() != Some(NOT_YET) => {
+            StartError::TurnedDown { place, cause: said.message().into() }
+        }
+        sqlx::Error::Io(cause) => StartError::Unreachable { place, cause: cause.to_string() },
+        cause => StartError::Unreachable { place, cause: cause.to_string() },
+    }
+}
