@@ -1,6 +1,10 @@
 //! The one binary: parses the arguments and runs a command.
 
+mod archive;
 mod commands;
+mod database;
+mod listener;
+mod local;
 mod terminal;
 mod text_file;
 
@@ -23,11 +27,19 @@ struct Cli {
 /// A command's help is the doc comment on its `Args`.
 #[derive(clap::Subcommand)]
 enum Command {
+    Serve(commands::serve::Args),
+    Account(commands::account::Args),
+    Backup(commands::backup::Args),
+    Restore(commands::restore::Args),
     Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Serve(args) => block_on(commands::serve::run(args)),
+        Command::Account(args) => block_on(commands::account::run(args)),
+        Command::Backup(args) => block_on(commands::backup::run(args)),
+        Command::Restore(args) => block_on(commands::restore::run(args)),
         Command::Completions(args) => commands::completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -1,6 +1,10 @@
 //! One module for each command, and the exit codes that they share.
 
+pub(crate) mod account;
+pub(crate) mod backup;
 pub(crate) mod completions;
+pub(crate) mod restore;
+pub(crate) mod serve;
 
 /// The room refused, or the run ended without approval.
 pub(crate) const REFUSED: u8 = 1;

@@ -5,7 +5,11 @@ use std::collections::BTreeSet;
 use critroom_engine::{Name, Room, Seq};
 
 use super::Seat;
-use crate::{limits::{MOST_PAGE_ENTRIES, PAGE_ENTRIES}, refused::{Refused, Result}, store::Stored};
+use crate::{
+    limits::{MOST_PAGE_ENTRIES, PAGE_ENTRIES},
+    refused::{Refused, Result},
+    store::Stored,
+};
 
 /// One read of a record, from some entry on: a request's page, or all that a socket is sent.
 pub(crate) struct Cursor {

@@ -1,0 +1,131 @@
+//! The server on this machine: its data directory, the operator's credential, and starting one for a single command.
+
+use std::{
+    fs,
+    io::{ErrorKind, Write},
+    net::{Ipv4Addr, SocketAddr},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::Context;
+use critroom_server::{Config, Server};
+use serde::{Deserialize, Serialize};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::{database::Database, listener::Listener};
+
+const CREDENTIAL: &str = "credential.json";
+const ANSWER_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub(crate) struct DataDir {
+    /// Where the private Postgres and the operator's credential are kept [default: critroom in your data folder, or
+    /// /var/lib/critroom for root]
+    #[arg(long, env = "CRITROOM_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+}
+
+impl DataDir {
+    pub(crate) fn path(&self) -> anyhow::Result<PathBuf> {
+        if let Some(dir) = &self.data_dir {
+            return Ok(dir.clone());
+        }
+        let parent = if nix::unistd::geteuid().is_root() { Some("/var/lib".into()) } else { dirs::data_dir() };
+        Ok(parent.context("This user has no home folder to keep data in. Give --data-dir.")?.join("critroom"))
+    }
+}
+
+/// What `serve` leaves in the data directory, so that commands on this machine need no login.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Credential {
+    #[serde(serialize_with = "without_final_slash")]
+    pub(crate) url: Url,
+    pub(crate) token: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) public_url: Option<Url>,
+}
+
+/// `url` as the start of a link or a route.
+pub(crate) fn base(url: &Url) -> &str {
+    url.as_str().trim_end_matches('/')
+}
+
+fn without_final_slash<S: serde::Serializer>(url: &Url, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(base(url))
+}
+
+impl Credential {
+    pub(crate) fn read(data_dir: &Path) -> anyhow::Result<Option<Self>> {
+        let path = data_dir.join(CREDENTIAL);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.with_context(|| format!("Cannot read {}", path.display()))?,
+        };
+        serde_json::from_slice(&bytes)
+            .with_context(|| format!("{} is damaged. Starting `critroom serve` writes it anew", path.display()))
+    }
+
+    /// Replaces the file in one step, with one that only this user can read.
+    pub(crate) fn write(&self, data_dir: &Path) -> anyhow::Result<()> {
+        critroom_local_postgres::create_data_dir(data_dir)?;
+        let mut file = tempfile::NamedTempFile::new_in(data_dir)?;
+        writeln!(file, "{}", serde_json::to_string(self)?)?;
+        file.persist(data_dir.join(CREDENTIAL))?;
+        Ok(())
+    }
+
+    async fn is_honoured(&self) -> bool {
+        let Ok(client) = reqwest::Client::builder().no_proxy().timeout(ANSWER_PATIENCE).build() else { return false };
+        let answer = client.get(format!("{}/api/v1/me", base(&self.url))).bearer_auth(&self.token).send().await;
+        answer.is_ok_and(|answer| answer.status().is_success())
+    }
+}
+
+/// The server of a data directory, for as long as one command needs it.
+pub(crate) struct LocalServer {
+    pub(crate) url: Url,
+    /// The operator's account token.
+    pub(crate) token: String,
+    own: Option<(CancellationToken, JoinHandle<()>)>,
+}
+
+impl LocalServer {
+    /// The one that is running, or else one in this process, on the private Postgres.
+    ///
+    /// That one leaves no credential, so that no other command comes to rely on a server about to stop. Nor does it
+    /// heed `DATABASE_URL`, which in a developer's shell is likely to name some other program's database.
+    pub(crate) async fn start(data_dir: &Path) -> anyhow::Result<Self> {
+        if let Ok(Some(credential)) = Credential::read(data_dir)
+            && credential.is_honoured().await
+        {
+            return Ok(Self { url: credential.url, token: credential.token, own: None });
+        }
+        let listener = Listener::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)))?;
+        let bin = std::env::var_os("CRITROOM_POSTGRES_BIN").map(PathBuf::from);
+        let database = Database::shared(data_dir, bin.as_deref()).await?;
+        let server = Server::connect(Config::new(database.url().to_owned())).await?;
+        let (url, token) = (listener.url.clone(), server.operator_token().await?);
+        let stop = CancellationToken::new();
+        let stopped = stop.clone().cancelled_owned();
+        let running = tokio::spawn(async move {
+            listener.serve(server, stopped).await;
+            database.close().await;
+        });
+        Ok(Self { url, token, own: Some((stop, running)) })
+    }
+
+    /// Whether it ends with this process.
+    pub(crate) fn is_own(&self) -> bool {
+        self.own.is_some()
+    }
+
+    pub(crate) async fn stop(self) {
+        if let Some((stop, running)) = self.own {
+            stop.cancel();
+            let _ = running.await;
+        }
+    }
+}
