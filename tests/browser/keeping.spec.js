@@ -1,0 +1,255 @@
+// Nothing typed is ever lost, and nothing is sent twice or to the wrong wait.
+import * as t from "./fixtures.js";
+
+const { test, expect, banner, box, button, confirm, dialog, pane } = t;
+const WORDS = { mustFix: "Add a rollback step.", good: "It is short." };
+const POSTS = "**/entries";
+
+async function openRound(server, settings) {
+  const room = await server.convene(t.CAST, { settings });
+  await room.post("Bo", t.DRAFT);
+  return room;
+}
+
+const postsOf = async (room, name) => (await room.entries()).filter(({ author }) => author === name);
+
+test("text outlives a reload, and the closing of its tab", async ({ server, open }) => {
+  const room = await openRound(server);
+  const cy = await open(room.link("Cy"), t.PHONE);
+  await box(await pane(cy, "Conversation"), "Message").fill("half a thought");
+  await t.fillCritique(cy, WORDS);
+  await cy.reload();
+  await expect(box(cy, /^MUST-FIX/)).toHaveValue(WORDS.mustFix);
+  const again = await open(room.link("Cy"), cy);
+  await cy.close();
+  await expect(box(again, /^GOOD/)).toHaveValue(WORDS.good);
+  await expect(box(await pane(again, "Conversation"), "Message")).toHaveValue("half a thought");
+});
+
+test("a creator's long text and a convener's half-filled form outlive a reload", async ({ server, open }) => {
+  const room = await server.convene(t.CAST);
+  const bo = await open(room.link("Bo"));
+  const long = "A sentence that is here to take up room. ".repeat(12).concat("\n").repeat(400);
+  await bo
+    .locator("input[type=file]")
+    .setInputFiles({ name: "long.md", mimeType: "text/plain", buffer: Buffer.from(long) });
+  await expect(bo.getByLabel("Label")).toHaveValue("long.md");
+  await box(bo, "Text of the draft").pressSequentially("New. ");
+  await bo.reload();
+  await expect(box(bo, "Text of the draft")).toHaveValue(`New. ${long}`);
+
+  const { page: ada } = await t.signIn(server, open);
+  await ada.getByRole("link", { name: "Convene a room" }).click();
+  await ada.getByRole("radio", { name: /^Panel/ }).check();
+  await button(ada, "Add a criterion").click();
+  await ada.getByLabel("Criterion", { exact: true }).fill("Tone");
+  await ada.reload();
+  await expect(ada.getByLabel("Criterion", { exact: true })).toHaveValue("Tone");
+});
+
+test("an incoming entry takes neither the text nor the caret", async ({ server, open }) => {
+  const room = await openRound(server);
+  const cy = await open(room.link("Cy"));
+  await box(cy, /^MUST-FIX/).pressSequentially("Add a ");
+  await room.post("Di", "CRITIQUE · draft 1 · PASS");
+  await expect(banner(cy).getByRole("listitem")).toContainText(["Awaited", "Posted"]);
+  await cy.keyboard.type("rollback.");
+  await expect(box(cy, /^MUST-FIX/)).toHaveValue("Add a rollback.");
+});
+
+test("a refusal stands beside its field, and spends neither the text nor the turn", async ({ server, open }) => {
+  const room = await openRound(server);
+  const cy = await open(room.link("Cy"), t.PHONE);
+  const form = await t.fillCritique(cy, { mustFix: "Add a rollback. Name an owner.", good: "" });
+  const refusedAt = async (field, pressed, words) => {
+    await button(form, pressed).click();
+    await expect(box(form, field)).toHaveAccessibleDescription(words);
+    await expect(box(form, field)).toBeFocused();
+  };
+  await refusedAt(/^MUST-FIX/, /PASS/, /A PASS has no MUST-FIX/);
+  await refusedAt(/^MUST-FIX/, "Preview critique", /sentence/);
+  await box(form, /^MUST-FIX/).fill("Add a rollback.");
+  await refusedAt(/^GOOD/, "Preview critique", /GOOD/);
+  await box(form, /^GOOD/).fill("Short.");
+  await box(form, /^AT/).fill("words that are not there");
+  await refusedAt(/^AT/, "Preview critique", /draft/i);
+  await t.expectAccessible(cy);
+
+  const message = box(await pane(cy, "Conversation"), "Message");
+  await message.fill("Di, I disagree");
+  await button(cy, "Send").click();
+  await expect(message).toHaveAttribute("aria-invalid", "true");
+  await expect(message).toHaveValue("Di, I disagree");
+  expect(await postsOf(room, "Cy")).toEqual([]);
+});
+
+test("a late ack does not wipe what was typed since", async ({ server, open }) => {
+  const room = await server.convene(t.CAST);
+  const cy = await open(room.link("Cy"));
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  await cy.route(POSTS, async (route) => {
+    const response = await route.fetch();
+    await held;
+    await route.fulfill({ response });
+  });
+  await box(cy, "Message").fill("first");
+  await cy.keyboard.press("Enter");
+  await expect(cy.getByRole("log")).toContainText("first");
+  await cy.keyboard.type("second");
+  release();
+  await expect(cy.getByText("Sending…")).toHaveCount(0);
+  await expect(box(cy, "Message")).toHaveValue("second");
+});
+
+test("a post made offline is sent once when the connection returns", async ({ server, open }) => {
+  const room = await openRound(server);
+  const cy = await open(room.link("Cy"), t.PHONE);
+  await expect(cy.locator(".entry")).toHaveCount(2);
+  await cy.context().setOffline(true);
+  await expect(cy.getByText("Not connected")).toBeVisible();
+  await t.critique(cy, WORDS);
+  await expect(cy.getByText("Your answer is kept")).toBeVisible();
+  await room.post("Di", "CRITIQUE · draft 1 · PASS");
+  await cy.context().setOffline(false);
+  await expect(banner(cy)).toContainText("Waiting for Bo");
+  await expect(cy.getByRole("log").getByRole("article")).toContainText([/Draft 1/, /PASS/, /rollback/]);
+  await expect(cy.getByText("was not sent")).toHaveCount(0);
+  expect(await postsOf(room, "Cy")).toHaveLength(1);
+});
+
+test("a post whose ack was lost is retried under its key, even after a reload", async ({ server, open }) => {
+  const room = await server.convene(t.CAST);
+  const cy = await open(room.link("Cy"));
+  const keys = [];
+  await cy.route(POSTS, async (route) => {
+    keys.push(route.request().postDataJSON().key);
+    await route.fetch();
+    await route.abort();
+  });
+  await box(cy, "Message").fill("only once");
+  await cy.keyboard.press("Enter");
+  await expect(cy.getByText("Waiting to send…")).toBeVisible();
+  await cy.goto("about:blank");
+  await cy.unrouteAll({ behavior: "ignoreErrors" });
+  const [retry] = await Promise.all([cy.waitForResponse(POSTS), cy.goto(room.link("Cy"))]);
+  expect(retry.request().postDataJSON().key).toBe(keys[0]);
+  expect(await retry.json()).toMatchObject({ duplicate: true });
+  expect(await postsOf(room, "Cy")).toHaveLength(1);
+});
+
+test("an answer whose round has passed is kept and shown, and never lands on the next draft", async ({
+  server,
+  open,
+}) => {
+  const room = await openRound(server);
+  const cy = await open(room.link("Cy"));
+  await expect(cy.locator(".entry")).toHaveCount(2);
+  await cy.context().setOffline(true);
+  await t.critique(cy, WORDS);
+  await room.post("Ada", "NUDGE");
+  await room.post("Ada", "CLOSE · round 1");
+  await room.post("Bo", "DRAFT 2\n\nAnother text.");
+  await cy.context().setOffline(false);
+  await expect(banner(cy)).toContainText("critique draft 2");
+  await expect(cy.getByText("Your answer to draft 1 was not sent")).toBeVisible();
+  await expect(box(cy, /^MUST-FIX/)).toHaveValue("");
+  expect(await postsOf(room, "Cy")).toEqual([]);
+
+  await cy.reload();
+  await button(cy, "Show it").click();
+  await expect(dialog(cy)).toContainText(`MUST-FIX: ${WORDS.mustFix}`);
+  await confirm(cy, "Use it for this turn");
+  await expect(box(cy, /^MUST-FIX/)).toHaveValue(WORDS.mustFix);
+  await expect(cy.getByText("was not sent")).toHaveCount(0);
+});
+
+test("a verdict typed as plain text for one draft does not pass the next", async ({ server, open }) => {
+  const settings = { preset: "rubric", rubric: [{ name: "Tone", asks: "Is it kind?" }] };
+  const room = await server.convene(
+    { Ada: "convener", Bo: "creator", Cy: "critic" },
+    { pattern: "critic-loop", settings },
+  );
+  await room.post("Bo", t.DRAFT);
+  const cy = await open(room.link("Cy"));
+  const message = box(await pane(cy, "Conversation"), "Message");
+  await message.fill("VERDICT: PASS\n- Tone: PASS — kind.");
+  await room.post("Cy", "VERDICT: FAIL\n- Tone: FAIL — curt.\nREQUIRED IMPROVEMENTS:\n- Say please.");
+  await room.post("Bo", "DRAFT 2\n\nAnother text.");
+  await expect(banner(cy)).toContainText("judge draft 2");
+  await message.press("Enter");
+  await expect(cy.locator(".letter")).toContainText("VERDICT: PASS");
+  await expect(cy.locator(".letter").getByRole("alert")).toBeVisible();
+  expect(await postsOf(room, "Cy")).toHaveLength(1);
+});
+
+test("Enter during IME composition sends nothing", async ({ server, open }) => {
+  const room = await server.convene(t.CAST);
+  const cy = await open(room.link("Cy"));
+  const message = box(cy, "Message");
+  await message.focus();
+  const ime = await cy.context().newCDPSession(cy);
+  await ime.send("Input.imeSetComposition", { text: "にほん", selectionStart: 3, selectionEnd: 3 });
+  const enter = (windowsVirtualKeyCode) =>
+    ime.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode });
+  await enter(13);
+  await ime.send("Input.insertText", { text: "日本" });
+  // Safari's order: the composition has ended, and the key that ended it comes as 229.
+  await enter(229);
+  await cy.keyboard.insertText("語");
+  await cy.keyboard.press("Enter");
+  await expect(cy.getByRole("log")).toContainText("日本語");
+  expect((await postsOf(room, "Cy")).map(({ text }) => text)).toEqual(["日本語"]);
+});
+
+test("tabs keep their own seat and their own text", async ({ server, open }) => {
+  const room = await openRound(server);
+  const first = await open(room.link("Cy"));
+  const tabs = [
+    ["Cy", first],
+    ["Di", await open(room.link("Di"), first)],
+    ["Cy", await open(room.link("Cy"), first)],
+  ];
+  for (const [index, [, page]] of tabs.entries()) await box(page, /^MUST-FIX/).fill(`Typed in tab ${index}.`);
+  for (const [index, [name, page]] of tabs.entries()) {
+    await page.reload();
+    await expect(banner(page)).toContainText(`Your turn, ${name}`);
+    await expect(box(page, /^MUST-FIX/)).toHaveValue(`Typed in tab ${index}.`);
+  }
+  await t.critique(first, WORDS);
+  await expect(tabs[2][1].getByText("was not sent, and is kept")).toBeVisible();
+  await expect(box(tabs[1][1], /^MUST-FIX/)).toHaveValue("Typed in tab 1.");
+});
+
+test("a dropped file is read as it was saved, and replaces typed text only when told to", async ({ server, open }) => {
+  const room = await server.convene(t.CAST);
+  const bo = await open(room.link("Bo"));
+  const editor = box(bo, "Text of the draft");
+  async function drop(name, bytes) {
+    const dataTransfer = await bo.evaluateHandle(
+      ([fileName, content]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(content)], fileName));
+        return transfer;
+      },
+      [name, [...bytes]],
+    );
+    await editor.dispatchEvent("drop", { dataTransfer });
+  }
+  await editor.fill("typed by hand");
+  for (const [name, bytes, cause] of [
+    ["a.docx", "PK\x03\x04", /Word/],
+    ["a.pdf", "%PDF-1.7", /PDF/],
+    ["a.txt", "caf\xe9 au", /UTF-8/],
+  ]) {
+    await drop(name, Buffer.from(bytes, "latin1"));
+    await expect(bo.getByRole("alert")).toHaveText(cause);
+  }
+  const text = "Café\r\n日本語\r\n";
+  await drop("notes.txt", Buffer.from(`\ufeff${text}`, "utf16le"));
+  await expect(editor).toHaveValue("typed by hand");
+  await confirm(bo, "Replace");
+  await button(bo, "Post draft 1").click();
+  await expect(banner(bo)).toContainText("Waiting for Cy and Di");
+  expect((await postsOf(room, "Bo"))[0].body).toBe(text);
+});

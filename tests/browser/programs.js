@@ -1,0 +1,98 @@
+// Finds the programs that the browser tests drive, and runs a real server with a database of its own.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+export const CRITROOM = resolve(process.env.CRITROOM ?? join(ROOT, "target/debug/critroom"));
+
+export const example = (name) => readFileSync(join(ROOT, "examples/circle", name), "utf8");
+
+export function launchOptions() {
+  const folders = process.env.PATH.split(delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  const executablePath = process.env.CHROMIUM ?? onPath;
+  if (!executablePath) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its path.");
+  return { executablePath, args: ["--disable-gpu", "--disable-quic"] };
+}
+
+export class Server {
+  #process;
+  #folder = mkdtempSync(join(tmpdir(), "critroom-browser-"));
+
+  static async start(...flags) {
+    if (!existsSync(CRITROOM)) throw new Error(`There is no ${CRITROOM}. Run cargo build, or set CRITROOM.`);
+    const server = new Server();
+    // Under root, Postgres runs as another user, who must be able to enter the folder.
+    chmodSync(server.#folder, 0o755);
+    server.flags = flags;
+    await server.serve();
+    return server;
+  }
+
+  /** Starts the process, on the same port as before if it has run already. */
+  async serve() {
+    const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
+    const data = join(this.#folder, "data");
+    const flags = ["serve", "--listen", listen, "--data-dir", data, "--rate-limit", "0", "--signup", "open"];
+    const env = Object.fromEntries(
+      Object.entries(process.env).filter(([name]) => !/^(CRITROOM_|DATABASE_URL)/.test(name)),
+    );
+    const child = (this.#process = spawn(CRITROOM, [...flags, ...this.flags], { env }));
+    let printed = "";
+    this.signInLink = await new Promise((ready, fail) => {
+      const read = (chunk) => {
+        printed += chunk;
+        const link = /http\S+#signin=\S+(?=\s)/.exec(printed);
+        if (link) ready(link[0]);
+      };
+      child.stdout.on("data", read);
+      child.stderr.on("data", read);
+      child.on("exit", () => fail(new Error(`critroom serve ended:\n${printed}`)));
+    });
+    const { url, token } = JSON.parse(readFileSync(join(data, "credential.json"), "utf8"));
+    this.url = url.replace(/\/$/, "");
+    this.token = token;
+  }
+
+  async kill(signal) {
+    if (this.#process.exitCode !== null || this.#process.signalCode) return;
+    this.#process.kill(signal);
+    await once(this.#process, "exit");
+  }
+
+  async stop() {
+    await this.kill("SIGTERM");
+    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  async api(method, path, token, body) {
+    const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+    const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
+    return text && JSON.parse(text);
+  }
+
+  /** Makes a room from a cast such as `{ Ada: "convener", Bo: "creator", Cy: "critic agent" }`. */
+  async convene(cast, { title = "Runbook: moving checkout to the new cluster", token = this.token, ...rest } = {}) {
+    const members = Object.entries(cast).map(([name, words]) => ({
+      name,
+      roles: words.split(" ").filter((word) => word && word !== "agent"),
+      kind: words.includes("agent") ? "agent" : "human",
+    }));
+    const { id, seats } = await this.api("POST", "/rooms", token, { title, members, ...rest });
+    const call = (name, method, path, body) => this.api(method, `/rooms/${id}${path}`, seats[name].token, body);
+    return {
+      id,
+      seats,
+      call,
+      link: (name) => seats[name].link,
+      post: (name, text) => call(name, "POST", "/entries", { text }),
+      entries: async (name = members[0].name) => (await call(name, "GET", "/entries?after=0")).entries,
+    };
+  }
+}

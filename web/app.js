@@ -1,0 +1,78 @@
+// Opens the page that the address names.
+import { auditPage } from "./audit/audit-page.js";
+import { account } from "./net/access.js";
+import { hasStatus } from "./net/api.js";
+import { tab } from "./net/shelf.js";
+import { accountPage } from "./pages/account.js";
+import { convenePage } from "./pages/convene.js";
+import { failedPage } from "./pages/frame.js";
+import { invitePage } from "./pages/invite.js";
+import { roomsPage } from "./pages/rooms.js";
+import { searchPage } from "./pages/search.js";
+import { takeSeat } from "./pages/seat.js";
+import { signInByLink, signInPage } from "./pages/sign-in.js";
+import { RoomPage } from "./room/room-page.js";
+import { currentRoute, rewrite } from "./route.js";
+
+/**
+ * Moves a link's secret from the address bar into this tab's own store, where a reload still finds it.
+ * @param {URLSearchParams} route
+ */
+function pocketSecrets(route) {
+  // Mail and chat programs add punctuation to a link, and no secret holds any.
+  const secret = (/** @type {string} */ name) => /[\w.~-]*[\w~-]/.exec(route.get(name) ?? "")?.[0] ?? "-";
+  if (route.has("seat")) {
+    tab.set(`arriving/${route.get("room")}`, secret("seat"));
+    rewrite({ room: route.get("room") ?? "" });
+  }
+  for (const name of ["invite", "signin"].filter((each) => route.has(each))) {
+    tab.set(name, secret(name));
+    rewrite({ page: name });
+  }
+}
+
+/** @returns {Promise<HTMLElement>} */
+async function build() {
+  pocketSecrets(currentRoute());
+  const route = currentRoute();
+  const [room, page] = [route.get("room"), route.get("page")];
+  if (room !== null) {
+    const seat = await takeSeat(room, route.get("as"));
+    if (seat instanceof HTMLElement) return seat;
+    return page === "audit" ? auditPage(seat) : new RoomPage(seat, Number(route.get("entry")));
+  }
+  if (page === "invite") return invitePage();
+  if (page === "signin") return signInByLink();
+  const token = account.token();
+  if (!token) return signInPage();
+  try {
+    if (page === "convene") return await convenePage(token);
+    if (page === "account") return await accountPage(token);
+    if (page === "search") return await searchPage(token, route.get("q") ?? "");
+    return await roomsPage(token, page === "archive");
+  } catch (error) {
+    if (!hasStatus(error, 401)) throw error;
+    account.signOut();
+    return signInPage("You have been signed out. Sign in again to go on.");
+  }
+}
+
+let openings = 0;
+
+async function open() {
+  const opening = ++openings;
+  const page = await build().catch(failedPage);
+  if (opening !== openings) return;
+  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+  document.getElementById("page")?.replaceChildren(page);
+  scrollTo(0, 0);
+  const first = page.querySelector("[autofocus]") ?? (opening > 1 && page.querySelector("h1"));
+  if (first instanceof HTMLElement) first.focus({ preventScroll: true });
+}
+
+addEventListener("hashchange", open);
+// A file dropped beside the editor would otherwise replace the page.
+for (const type of /** @type {const} */ (["dragover", "drop"])) {
+  addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+}
+open();

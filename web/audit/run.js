@@ -1,0 +1,174 @@
+// One run in the audit: how it ended, whether it converged, and every MUST-FIX or finding with what followed.
+import { asRefusal } from "../net/api.js";
+import { fate, findings, quotation } from "../room/judgments.js";
+import { diffBlocks, pour } from "../room/prose.js";
+import { scorecard } from "../room/scorecard.js";
+import { href } from "../route.js";
+import { roundsChart } from "../ui/chart.js";
+import { attrs, el, fill, link, said } from "../ui/dom.js";
+import { field, readFields, refusalNote, select } from "../ui/fields.js";
+import { avatar, fold, table, tag, who } from "../ui/pieces.js";
+import { PATTERNS, capital, counted, ending, listed } from "../ui/words.js";
+
+/** @import { Child } from "../ui/dom.js" */
+/** @typedef {(from: number, to: number) => HTMLElement} Comparer */
+
+/**
+ * @param {string} title
+ * @param {Child[]} content
+ */
+export const section = (title, ...content) =>
+  attrs(el("section.stack.tight", el("h2", title), ...content), { "aria-label": title });
+
+/** @param {Wire.AuditRun} run */
+function summary({ end, pattern, items, rounds }) {
+  const { label, why, tone } = end ? ending(end, pattern) : { label: "In progress", why: "", tone: undefined };
+  const count = (/** @type {(item: Wire.AuditItem) => boolean} */ holds) => items.filter(holds).length;
+  const figures =
+    pattern === "critic-loop"
+      ? { Rounds: rounds.length, Findings: items.length, Blockers: count(({ severity }) => severity === "blocker") }
+      : {
+          Raised: items.length,
+          Taken: count(({ status }) => status === "taken"),
+          Declined: count(({ status }) => status === "declined"),
+        };
+  const shown = Object.entries({ ...figures, Open: count(({ open }) => open) });
+  return el(
+    "div.card.stack.tight",
+    el("p.byline", tag(label, tone), el("span.muted", `${PATTERNS[pattern]} · ${counted(rounds.length, "round")}`)),
+    why && el("p", why),
+    el("dl.figures", ...shown.map(([name, value]) => el("div", el("dt", name), el("dd", value)))),
+  );
+}
+
+/** @param {Wire.AuditRun} run */
+function convergence({ pattern, rounds }) {
+  if (pattern === "critic-loop") {
+    return roundsChart(
+      "Findings by round",
+      [["Raised", "warn"]],
+      rounds.map(({ round, raised }) => ({ round, values: [raised] })),
+    );
+  }
+  const columns = rounds.map(({ round, raised, taken, declined }) => ({
+    round,
+    values: [taken, declined, raised - taken - declined],
+  }));
+  return roundsChart(
+    "MUST-FIXes by round",
+    [
+      ["Taken", "good"],
+      ["Declined", "bad"],
+      ["Other", "warn"],
+    ],
+    columns,
+  );
+}
+
+/**
+ * @param {Wire.AuditItem} item
+ * @param {Comparer} compare
+ * @param {object} route
+ */
+function itemCard(item, compare, route) {
+  const { critic, round, draft, seq, text, at, severity, security, status, answer, diff } = item;
+  const place = link(`round ${round}, draft ${draft}`, href({ ...route, entry: seq }), ".muted");
+  const marks = el("span.marks", item.repeated && tag("Repeated"), item.open && tag("Open", "warn"));
+  return el(
+    "article.entry-card",
+    el("header.byline", avatar(critic), who(critic), place, marks),
+    severity ? findings([{ severity, security, location: at, text }]) : [said("p.must-fix", text), at && quotation(at)],
+    status && fate({ status, answer, answered_in: null }),
+    diff && compare(diff.from, diff.to),
+  );
+}
+
+/**
+ * @param {Wire.AuditRun} run
+ * @param {Comparer} compare
+ * @param {object} route
+ */
+function filteredItems({ items, pattern }, compare, route) {
+  const loop = pattern === "critic-loop";
+  const title = loop ? "Findings" : "MUST-FIXes";
+  if (!items.length) return section(title, el("p.muted", "None that you may see has been raised."));
+  /** @type {(label: string, values: string[], words?: (value: string) => string) => HTMLElement} */
+  const filter = (label, values, words = String) =>
+    field(
+      label,
+      select(label, [
+        ["", "All"],
+        ...[...new Set(values)].map((value) => /** @type {[string, string]} */ ([value, words(value)])),
+      ]),
+    );
+  const states = (/** @type {Wire.AuditItem} */ item) => [
+    item.status ?? item.severity ?? "",
+    item.open ? "open" : "settled",
+  ];
+  const filters = el(
+    "div.filters",
+    filter(
+      "Critic",
+      items.map(({ critic }) => critic),
+    ),
+    filter(
+      "Round",
+      items.map(({ round }) => String(round)),
+    ),
+    filter("Status", items.flatMap(states), capital),
+  );
+  const [list, tally] = [el("div.stack.tight"), attrs(el("p.muted"), { role: "status" })];
+  const draw = () => {
+    const { Critic, Round, Status } = readFields(filters);
+    const matching = items.filter(
+      (item) =>
+        (!Critic || item.critic === Critic) &&
+        (!Round || item.round === +Round) &&
+        (!Status || states(item).includes(Status)),
+    );
+    tally.textContent = `Showing ${matching.length} of ${items.length}`;
+    fill(list, ...matching.map((item) => itemCard(item, compare, route)));
+  };
+  filters.addEventListener("change", draw);
+  draw();
+  return section(title, filters, tally, list);
+}
+
+/** @param {Wire.AuditRun} run */
+function attendance({ rounds, pattern }) {
+  const names = (/** @type {string[]} */ list) => listed(list, Infinity) || "–";
+  const rows = rounds.map(({ round, draft, closed, passed, objected, absent, dropped }) => [
+    closed ? round : `${round} (open)`,
+    draft,
+    ...[passed, objected, absent, dropped].map(names),
+  ]);
+  const headings = ["Round", "Draft", "Passed", pattern === "critic-loop" ? "Failed" : "MUST-FIX", "Absent", "Dropped"];
+  return rows.length > 0 && section("Rounds", table("Who answered each round", headings, rows));
+}
+
+/**
+ * @param {Wire.AuditRun} run
+ * @param {(path: string) => Promise<any>} get Reads from the room's API.
+ * @param {object} route Leads to the room.
+ * @returns {Child[]}
+ */
+export function runAudit(run, get, route) {
+  /** @type {Comparer} */
+  const compare = (from, to) =>
+    fold(`What changed from draft ${from} to draft ${to}`, async () => {
+      try {
+        const { spans } = await get(`/diff?run=${run.run}&from=${from}&to=${to}`);
+        const lines = el("div.lines.changes");
+        pour(lines, diffBlocks(spans));
+        return lines;
+      } catch (error) {
+        return refusalNote(asRefusal(error));
+      }
+    });
+  return [
+    el("div.overview", summary(run), run.rounds.length > 0 && convergence(run)),
+    filteredItems(run, compare, route),
+    attendance(run),
+    run.scorecard && el("div.stack", ...scorecard(run.scorecard, run.settings, (draft) => compare(draft - 1, draft))),
+  ];
+}

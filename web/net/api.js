@@ -1,0 +1,91 @@
+// Calls the server's HTTP API. Every failure, the network's too, is thrown as a refusal.
+
+/** Long enough for the largest draft on a slow line. A post that times out is sent again under its key. */
+const TIMEOUT_MS = 60_000;
+
+export class Refused extends Error {
+  /**
+   * @param {Wire.Refusal} refusal
+   * @param {number} status 0 when the server did not answer.
+   */
+  constructor(refusal, status = 422) {
+    super(refusal.message);
+    this.refusal = refusal;
+    this.status = status;
+  }
+
+  /** Whether the same request may succeed later. */
+  get passing() {
+    return this.status === 0 || this.status === 408 || this.status === 429 || this.status >= 500;
+  }
+}
+
+/**
+ * For a form that cannot be put into a request yet.
+ * @param {string} field
+ * @param {string} message
+ */
+export const unfinished = (field, message) => new Refused({ code: "unfinished", message, field });
+
+/**
+ * @param {unknown} error
+ * @returns {Wire.Refusal}
+ */
+export function asRefusal(error) {
+  if (error instanceof Refused) return error.refusal;
+  console.error(error);
+  return { code: "client", message: "Something went wrong in this page.", hint: "Reload it and try again." };
+}
+
+/**
+ * @param {unknown} error
+ * @param {number[]} statuses
+ */
+export const hasStatus = (error, ...statuses) => error instanceof Refused && statuses.includes(error.status);
+
+/** @param {string} path */
+export const address = (path) => new URL(`api/v1${path}`, document.baseURI);
+
+const unreachable = () =>
+  new Refused(
+    { code: "unreachable", message: "The server cannot be reached.", hint: "Check your connection and try again." },
+    0,
+  );
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {string | null} token
+ * @param {object} [body]
+ */
+export async function request(method, path, token, body) {
+  const headers = new Headers(body ? { "content-type": "application/json" } : {});
+  if (token) headers.set("authorization", `Bearer ${token}`);
+  const options = { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
+  const response = await fetch(address(path), options).catch(() => Promise.reject(unreachable()));
+  if (response.ok) return response;
+  const answer = await response.json().catch(() => null);
+  const fromProxy = { code: "http", message: `The server answered with HTTP status ${response.status}.` };
+  throw new Refused(answer?.error?.message ? answer.error : fromProxy, response.status);
+}
+
+/**
+ * @param {Parameters<typeof request>} call
+ * @returns {Promise<any>} The answer's JSON.
+ */
+export async function api(...call) {
+  const response = await request(...call);
+  return response.status === 204 ? null : response.json().catch(() => Promise.reject(unreachable()));
+}
+
+/** @returns {Promise<Wire.Info>} */
+export const serverInfo = () => api("GET", "/info", null);
+
+/** A retry key. `crypto.randomUUID` is missing on plain HTTP. */
+export const newKey = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("-");
+
+/**
+ * Doubles up to five seconds, with jitter so that a restarted server is not met by everyone at once.
+ * @param {number} failures
+ */
+export const backOff = (failures) => Math.min(250 * 2 ** failures, 5000) * (0.5 + Math.random() / 2);

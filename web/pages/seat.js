@@ -1,0 +1,82 @@
+// Finds the token with which this tab enters a room.
+import { account, seats } from "../net/access.js";
+import { api, hasStatus } from "../net/api.js";
+import { Notes } from "../net/notes.js";
+import { tab } from "../net/shelf.js";
+import { currentRoute, href, reopen, rewrite, roomPath } from "../route.js";
+import { unsentAnswers } from "../turn/unsent.js";
+import { attrs, button, el, link, said } from "../ui/dom.js";
+import { actions, avatar, who } from "../ui/pieces.js";
+import { deadEnd, heading, page } from "./frame.js";
+import { signInPage } from "./sign-in.js";
+
+/**
+ * @typedef {object} Seat
+ * @property {string} token
+ * @property {Wire.View} view
+ * @property {{ room: string, as?: string }} route Leads back to this seat, and holds no secret.
+ */
+
+/**
+ * @param {string} room
+ * @param {string | null} token
+ * @returns {Promise<Wire.View | null>} Null when the token does not open this room.
+ */
+async function look(room, token) {
+  if (!room || !token) return null;
+  return api("GET", roomPath(room), token).catch((error) => {
+    if (hasStatus(error, 400, 401, 404)) return null;
+    throw error;
+  });
+}
+
+/** @param {HTMLElement[]} more */
+const wrongLink = (...more) =>
+  deadEnd(
+    "This link does not open a seat",
+    "It may have been cut short or replaced by a newer one, or its seat or room may have been removed. " +
+      "Check that you have the whole link, or ask the convener for a new one.",
+    more,
+  );
+
+/**
+ * @param {string} room
+ * @param {string | null} name The seat that the address asks for.
+ * @returns {Promise<Seat | HTMLElement>} The seat, or a page that says why there is none.
+ */
+export async function takeSeat(room, name) {
+  const arriving = name ? null : tab.get(`arriving/${room}`);
+  const held = seats.held(room).filter((seat) => !name || seat.name === name);
+  if (!arriving && !name) {
+    const token = account.token();
+    const view = await look(room, token);
+    if (view && token) return { token, view, route: { room } };
+    if (held.length > 1) return page("Choose a seat", "narrow", heading("Choose your seat"), heldSeats(room));
+    if (!held.length && !token) return signInPage("To enter this room, open the link that you were sent, or sign in.");
+  }
+  const token = arriving ?? held[0]?.token;
+  const view = await look(room, token);
+  tab.remove(`arriving/${room}`);
+  if (!view) return wrongLink(...(name ? unsentAnswers(new Notes(`${room}/${name}`), () => true, reopen) : []));
+  seats.hold({ room, name: view.you.name, title: view.title, token });
+  const route = { room, as: view.you.name };
+  if (currentRoute().get("room") === room) rewrite({ ...Object.fromEntries(currentRoute()), ...route });
+  return { token, view, route };
+}
+
+/**
+ * The seats that links have opened in this browser.
+ * @param {string} [room]
+ */
+export function heldSeats(room) {
+  const rows = seats.held(room).map((seat) => {
+    const forget = () => {
+      seats.forget(seat);
+      reopen();
+    };
+    const title = link(said("span", seat.title), href({ room: seat.room, as: seat.name }));
+    const drop = attrs(button("Forget", forget, ".quiet.small"), { title: "Its link still works" });
+    return el("li", avatar(seat.name), el("div.grow", title, el("p.muted", "as ", who(seat.name))), actions(drop));
+  });
+  return rows.length > 0 && el("section.stack", el("h2", "Seats opened in this browser"), el("ul.list", rows));
+}

@@ -1,0 +1,104 @@
+// The one banner that says whose turn it is, what to do and by when, or how the run ended.
+import { callFinal } from "../turn/final.js";
+import { unsentAnswers } from "../turn/unsent.js";
+import { attempt } from "../ui/dialog.js";
+import { attrs, button, el, fill, icon, redraw } from "../ui/dom.js";
+import { actions, avatar, notice, who } from "../ui/pieces.js";
+import { clock, span } from "../ui/words.js";
+import { closeRound, conveneAgain, dispute, nudge } from "./convening.js";
+import { draftButtons } from "./draft-pane.js";
+import { invite } from "./links.js";
+import { progress } from "./people.js";
+import { standing } from "./standing.js";
+
+/** @import { Room } from "./room.js" */
+
+const MOST_CHIPS = 6;
+const COUNTDOWN_MS = 1000;
+
+/**
+ * @param {Room} room
+ * @param {string | undefined} call
+ */
+function offers(room, call) {
+  const { can, end, members, run, title } = room.view;
+  const alone = !end && can.admit && members.length === 1;
+  const toForm = () => {
+    room.show({ pane: "turn" });
+    /** @type {HTMLElement | null} */ (document.querySelector(".pane.turn"))?.focus();
+  };
+  const result = el("span.actions");
+  const draft = end?.draft;
+  if (draft) attempt(async () => fill(result, draftButtons(await room.draftText(run, draft), title, true)));
+  return [
+    call && button(call, toForm, ".primary.to-form"),
+    alone && button([icon("plus"), "Invite critics"], () => invite(room)),
+    can.final.length > 0 && button("Call FINAL", () => callFinal(room)),
+    can.dispute && button("Dispute", () => dispute(room)),
+    can.nudge.length > 0 && button([icon("bell"), "Nudge"], () => nudge(room, null)),
+    can.close && button("Close the round", () => closeRound(room)),
+    draft ? result : null,
+    can.convene && button("Convene again", () => conveneAgain(room)),
+  ];
+}
+
+/** @param {Wire.View} view */
+function roster(view) {
+  const names = view.end ? [] : view.phase === "critiquing" ? view.roster : view.waiting_on;
+  const awaitedFirst = names.length > MOST_CHIPS ? [...new Set([...view.waiting_on, ...names])] : names;
+  const chips = awaitedFirst.slice(0, MOST_CHIPS).map((name) => {
+    const member = view.members.find((each) => each.name === name);
+    const state = progress(view, name);
+    const presence = member?.online ? "online" : "offline";
+    const words = el("span.unseen", ` ${state?.words ?? ""}, ${presence}`);
+    const chip = el(`li.chip.${presence}`, avatar(name), who(name), state && icon(state.symbol), words);
+    return attrs(chip, { title: `${state?.words ?? ""}, ${presence}`, "data-state": state?.symbol ?? "" });
+  });
+  const more = names.length > MOST_CHIPS && el("li.muted", `+${names.length - MOST_CHIPS}`);
+  return chips.length > 0 && attrs(el("ul.chips", chips, more), { "aria-label": "Roster" });
+}
+
+/** @param {Wire.View} view */
+function timing({ turn: { deadline }, round, settings, end }) {
+  const limit = settings.max_rounds ? ` of ${settings.max_rounds}` : "";
+  const left = deadline && Date.parse(deadline) - Date.now();
+  const due = deadline && `due by ${clock(deadline)}${Number(left) > 0 ? `, in ${span(Number(left))}` : ""}`;
+  return end || !round ? "" : [`Round ${round}${limit}`, due].filter(Boolean).join(" · ");
+}
+
+/** @param {Room} room */
+export function banner(room) {
+  const [emblem, words, due] = [el("div.emblem"), attrs(el("div.words"), { role: "status" }), el("p.due")];
+  const [chips, buttons, unsent] = [el("div.roster"), actions(), el("div.unsent")];
+  const away = attrs(el("div.away"), { role: "status" });
+  const strip = attrs(el("section.banner", emblem, el("div.grow", words, due), chips, buttons), {
+    "aria-label": "Turn",
+  });
+
+  room.watch(() => {
+    const { view, notes, outbox } = room;
+    const { headline, detail, call, tone, symbol } = standing(room);
+    strip.className = `banner ${tone}`;
+    redraw(emblem, symbol, () => icon(symbol));
+    redraw(words, [headline, detail], () => [el("h2", headline), el("p", detail)]);
+    due.textContent = timing(view);
+    redraw(chips, [view.phase, view.roster, view.posted, view.waiting_on, view.members], () => roster(view));
+    const offered = [call, view.can, view.end, view.members.length, room.shutOut];
+    redraw(buttons, offered, () => !room.shutOut && offers(room, call));
+    const offline = "Not connected. Keep writing: what you post is sent as soon as the connection returns.";
+    redraw(away, room.standing, () => room.standing === "away" && notice("warn", offline));
+
+    const passed = (/** @type {string} */ name) => {
+      const letter = outbox.letterFrom(name);
+      const current = room.awaited && name.startsWith(`answer/${view.turn.about}/`);
+      return !current && (!letter || Boolean(letter.refusal));
+    };
+    const kept = [notes.names("answer/").filter(passed), room.awaited && view.turn.about];
+    redraw(unsent, kept, () => unsentAnswers(notes, passed, () => room.changed(), room));
+  });
+  const countdown = setInterval(() => {
+    if (strip.isConnected) due.textContent = timing(room.view);
+    else clearInterval(countdown);
+  }, COUNTDOWN_MS);
+  return el("div.notices", away, strip, unsent);
+}

@@ -1,0 +1,163 @@
+// One entry of the record as the conversation shows it: a card for what was said, a line for what happened.
+import { button, el, icon, said } from "../ui/dom.js";
+import { actions, avatar, fold, passTag, tag, who } from "../ui/pieces.js";
+import { ESCALATIONS, PATTERNS, capital, ending, listed, time } from "../ui/words.js";
+import * as judged from "./judgments.js";
+
+/** @import { Room } from "./room.js" */
+/** @import { Child } from "../ui/dom.js" */
+/** @typedef {{ badge?: Child, body?: Child, tone?: string }} Saying */
+
+/**
+ * @param {string | null} author
+ * @param {Saying} saying
+ * @param {string} [at]
+ */
+export function card(author, { badge, body, tone = "" }, at) {
+  const byline = el("header.byline", author && avatar(author), who(author), badge, at && time(at));
+  return el(`article.entry-card${tone}`, byline, body);
+}
+
+/**
+ * What a post says, for the kinds that get a card. A preview shows the same, before there is an entry.
+ * @param {{ [K in keyof Wire.Events]: { kind: K, data: Wire.Events[K] } }[keyof Wire.Events]} post
+ * @param {() => void} [showQuote]
+ * @returns {Saying | null}
+ */
+export function saying({ kind, data }, showQuote) {
+  switch (kind) {
+    case "chat":
+      return { body: said("p", data.text), tone: ".chat" };
+    case "critique":
+      return { badge: judged.stanceTag(data), body: judged.critiqueBody(data, showQuote) };
+    case "verdict":
+      return { badge: judged.verdictTag(data), body: judged.verdictBody(data) };
+    case "draft": {
+      const badge = tag([`Draft ${data.draft}`, data.part && [" · ", el("bdi", data.part)]].flat(), "accent");
+      return { badge, body: [data.label && said("p.label", data.label), judged.changeNote(data.answers)] };
+    }
+    case "final":
+      return { badge: tag(`FINAL · draft ${data.draft}`, "accent"), body: judged.changeNote(data.answers) };
+    case "evidence":
+      return { badge: [el("bdi", data.check), passTag(data.pass)], body: data.detail && said("pre", data.detail) };
+    case "change_request": {
+      const redo = data.parts?.length > 0 && el("p.muted", `To redo: ${listed(data.parts, 10)}`);
+      return { badge: tag("Directives", "warn"), body: [judged.bullets(data.directives, "ol"), redo] };
+    }
+    case "dispute":
+      return { badge: tag("Dispute", "warn"), body: said("p", data.reason) };
+    case "ruling":
+      return { badge: tag(`Ruling: ${data.ruling}`, "accent"), body: data.reason && said("p", data.reason) };
+    default:
+      return null;
+  }
+}
+
+/** @param {string | null | undefined} words */
+const because = (words) => (words ? [": ", el("bdi", words)] : ["."]);
+
+/**
+ * @param {Wire.OpenEntry} entry
+ * @returns {[symbol: string, ...words: Child[]]}
+ */
+function happening(entry) {
+  const author = who(entry.author);
+  switch (entry.kind) {
+    case "convened":
+      return ["circle", `${PATTERNS[entry.data.pattern] ?? "Run"} convened.`];
+    case "rubric":
+      return ["lock", "The rubric is set, and hidden from the creator."];
+    case "settings":
+      return ["list", author, ` changed the settings: ${entry.data.changed.join(", ").replaceAll("_", " ")}.`];
+    case "joined":
+      return ["plus", who(entry.data.name), ` joined as ${entry.data.roles.join(" and ") || "observer"}.`];
+    case "joining":
+      return ["people", author, ` asks to be ${entry.data.role ?? "observer"}`, because(entry.data.when)];
+    case "cast":
+      return ["people", author, " cast ", who(entry.data.name), ` as ${entry.data.role}.`];
+    case "leaving":
+      return ["people", author, ` stepped down as ${entry.data.role}`, because(entry.data.holding)];
+    case "removed":
+      return ["cross", author, " removed ", who(entry.data.name), because(entry.data.reason)];
+    case "reissued":
+      return ["link", author, " reissued the link of ", who(entry.data.name), "."];
+    case "abstain":
+      return ["cross", author, " sat this round out", because(entry.data.reason)];
+    case "nudge":
+      return ["bell", author, ` nudged ${listed(entry.data.names, 10)}.`];
+    case "close":
+      return ["clock", author, " closed the round."];
+    case "stop":
+      return ["stop", author, " stopped the run", because(entry.data.reason)];
+    case "round_closed": {
+      const { round, absent, dropped } = entry.data;
+      const missing = (/** @type {string} */ how, /** @type {string[]} */ names) =>
+        names.length > 0 && ` ${how}: ${listed(names, 10)}.`;
+      return ["flag", `Round ${round} is closed.`, missing("Absent", absent), missing("Dropped", dropped)];
+    }
+    case "tally": {
+      const result = el("strong", `Round ${entry.data.round} ${entry.data.passed ? "passed" : "failed"}. `);
+      return [entry.data.passed ? "check" : "cross", result, judged.tallyWords(entry.data)];
+    }
+    case "escalated":
+      return ["flag", el("strong", "Escalated to the convener. "), ESCALATIONS[entry.data.escalation]];
+    default:
+      return ["list", said("span", entry.text)];
+  }
+}
+
+/**
+ * @param {Room} room
+ * @param {Wire.Envelope & { data: Wire.End }} entry
+ */
+function endCard(room, { data, run, hash }) {
+  const opening = room.entries.find((each) => each.run === run && each.kind === "convened");
+  const pattern = opening && !opening.sealed && opening.kind === "convened" ? opening.data.pattern : room.view.pattern;
+  const { label, why, tone, symbol } = ending(data, pattern);
+  return el(
+    `article.entry-card.end.${tone}`,
+    el("header.byline", icon(symbol), el("strong", label)),
+    el("p", why),
+    data.result && judged.labelled("Result", said("p", data.result)),
+    data.next && judged.labelled("Next", said("p", data.next)),
+    fold("Hash of the record", () => [
+      el("p.muted", "Keep it to prove later that an export is this record."),
+      el("pre", hash),
+    ]),
+  );
+}
+
+/**
+ * @param {Room} room
+ * @param {Wire.Entry} entry
+ * @param {Wire.LedgerItem} [item] What became of a critique's MUST-FIX.
+ */
+export function entryView(room, entry, item) {
+  const line = (/** @type {ReturnType<typeof happening>} */ [symbol, ...words]) =>
+    el("div.happening", icon(symbol), el("p", ...words), time(entry.at));
+  if (entry.sealed) {
+    const what = entry.author ? [who(entry.author), ` posted a ${entry.kind}`] : [`${capital(entry.kind)} recorded`];
+    return line(["lock", what, ". It is sealed from you."]);
+  }
+  const { run } = entry;
+  const sent = room.sent.get(entry.seq);
+  const asSent = sent !== undefined && fold("As sent", () => said("pre", sent));
+  if (entry.kind === "done") return [endCard(room, entry), asSent];
+  const critique = entry.kind === "critique" ? entry.data : null;
+  const showQuote = () => room.show({ pane: "draft", run, draft: critique?.draft, quote: critique?.at ?? "" });
+  const content = saying(entry, showQuote);
+  if (!content) return [line(happening(entry)), asSent];
+
+  const shown = card(entry.author, content, entry.at);
+  if (item && item.status !== "unanswered") shown.append(judged.fate(item));
+  if (entry.kind === "draft" && entry.data.part && !entry.data.whole) {
+    shown.append(fold("This part’s text", () => said("pre", entry.body)));
+  } else if (entry.kind === "draft") {
+    const { draft } = entry.data;
+    const read = button("Read", () => room.show({ pane: "draft", run, draft }), ".small");
+    const changes = button("See the changes", () => room.show({ pane: "draft", run, draft, changes: true }), ".small");
+    shown.append(actions(read, draft > 1 && changes));
+  }
+  if (asSent) shown.append(asSent);
+  return shown;
+}

@@ -1,0 +1,113 @@
+// What critiques, verdicts and their kin say, as it is shown in cards, previews, the scorecard and the audit.
+import { button, el, said } from "../ui/dom.js";
+import { passTag, tag, who } from "../ui/pieces.js";
+import { STATUSES, capital, counted } from "../ui/words.js";
+
+/** @import { Child } from "../ui/dom.js" */
+/** @import { Tone } from "../ui/pieces.js" */
+
+/**
+ * @param {string} label
+ * @param {Child} content
+ */
+export const labelled = (label, content, classes = "") => el(`div.labelled${classes}`, el("p.eyebrow", label), content);
+
+/** @param {string[]} items */
+export const bullets = (items, tagName = "ul") => el(`${tagName}.bullets`, ...items.map((item) => said("li", item)));
+
+/**
+ * @param {string} quote
+ * @param {() => void} [show] Brings the quoted words into view.
+ */
+export const quotation = (quote, show) =>
+  show ? button(said("span", quote), show, ".quotation") : said("blockquote.quotation", quote);
+
+/**
+ * @param {Wire.Critique} critique
+ * @param {() => void} [showQuote]
+ */
+export const critiqueBody = ({ must_fix, at, suggest, good }, showQuote) => [
+  must_fix && said("p.must-fix", must_fix),
+  at && quotation(at, showQuote),
+  suggest.length > 0 && labelled("Suggest", bullets(suggest)),
+  good && labelled("Good", said("p", good), ".praise"),
+];
+
+/** @param {{ pass: boolean }} critique */
+export const stanceTag = ({ pass }) => (pass ? tag("PASS", "good") : tag("MUST-FIX", "bad"));
+
+/** @param {Pick<Wire.LedgerItem, "status" | "answer" | "answered_in">} item */
+export function fate({ status, answer, answered_in }) {
+  const [words, tone] = STATUSES[status];
+  const when = answered_in ? `${words} in draft ${answered_in}` : words;
+  return el("div.fate", tag(when, tone), answer && said("p", answer));
+}
+
+/** @param {Wire.Answer[]} answers */
+export function changeNote(answers) {
+  const line = (/** @type {Wire.Answer} */ { to, took, text }) =>
+    el("li", tag([took ? "Took" : "Declined", to && " ", to && who(to)], took ? "good" : "bad"), said("p", text));
+  return answers.length > 0 && el("ul.results", answers.map(line));
+}
+
+/** @type {Record<Wire.Severity, Tone>} */
+const SEVERITY_TONES = { blocker: "bad", major: "warn", minor: "plain", nit: "plain" };
+
+/** @param {Wire.Finding[]} list */
+export function findings(list) {
+  const line = (/** @type {Wire.Finding} */ { severity, security, location, text }) =>
+    el(
+      "li",
+      tag(capital(severity), SEVERITY_TONES[severity]),
+      security && tag("SECURITY", "bad"),
+      said("p", location && [el("code", location), " "], text),
+    );
+  return list.length > 0 && el("ul.results", list.map(line));
+}
+
+/** @param {Wire.Scored[]} list */
+export function criteria(list) {
+  const line = (/** @type {Wire.Scored} */ { name, pass, reason }) =>
+    el("li", passTag(pass), said("p", el("strong", name), reason && ` ${reason}`));
+  return list.length > 0 && el("ul.results", list.map(line));
+}
+
+/** @param {Wire.Verdict} verdict */
+export const verdictTag = ({ pass, state, score }) =>
+  tag([state ? el("bdi", state) : pass ? "PASS" : "FAIL", score != null && ` · ${score}`], pass ? "good" : "bad");
+
+/** @param {Wire.Verdict} verdict */
+export const verdictBody = (verdict) => [
+  criteria(verdict.criteria),
+  verdict.findings.length > 0 && labelled("To change", findings(verdict.findings)),
+  verdict.evidence && labelled("Inspected", said("p", verdict.evidence)),
+  verdict.sources.length > 0 && labelled("Sources", bullets(verdict.sources)),
+];
+
+/** @type {Record<string, string>} */
+const SHORTFALLS = {
+  failed_check: "a check failed",
+  missing_check: "a check is missing",
+  missing_verdict: "a verdict is missing",
+  vote: "too few passes",
+  blocker: "a blocker stands",
+  sources: "too few sources",
+};
+
+/** @param {Wire.Tally} tally */
+export function tallyWords({ passes, critics, score, shortfalls, sources, witnesses }) {
+  const facts = [
+    critics > 0 && `${passes} of ${counted(critics, "critic")} passed it`,
+    score !== null && `score ${score}`,
+    sources > 0 &&
+      `${counted(sources, "source")}, ${counted(witnesses, "independent witness", "independent witnesses")}`,
+    ...shortfalls.map((shortfall) => SHORTFALLS[shortfall] ?? shortfall),
+  ];
+  return capital(facts.filter(Boolean).join(" · ") || "every check passed");
+}
+
+/** @param {Record<Wire.Severity, number>} counts */
+export const severityTags = (counts) =>
+  /** @type {Wire.Severity[]} */ (Object.keys(SEVERITY_TONES)).map(
+    (severity) => counts[severity] > 0 && tag(`${counts[severity]} ${severity}`, SEVERITY_TONES[severity]),
+  );

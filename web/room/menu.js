@@ -1,0 +1,41 @@
+// The room's menu: all that a member may do and that the banner does not offer.
+import { href } from "../route.js";
+import { attempt } from "../ui/dialog.js";
+import { attrs, button, el, fill, icon, link } from "../ui/dom.js";
+import { who } from "../ui/pieces.js";
+import { canNotify, notifies, toggleNotifications } from "./attention.js";
+import { abandon, archive, changeSettings, complete, deleteRoom, leave, stop } from "./convening.js";
+import { addAgent, explainPattern, invite, ownLink } from "./links.js";
+
+/** @import { Room } from "./room.js" */
+
+/** @param {Room} room */
+function items(room) {
+  const { can, you, end } = room.view;
+  const convenes = you.roles.includes("convener");
+  return [
+    el("p.muted", who(you.name), ` · ${you.roles.join(", ") || "observer"}`),
+    link("Audit and exports", href({ ...room.route, page: "audit" }), ".button"),
+    button("How this works", () => explainPattern(room)),
+    canNotify() && button(notifies() ? "Stop notifying me" : "Notify me on my turn", toggleNotifications),
+    room.route.as && button("Open on another device", () => ownLink(room)),
+    can.admit && [button("Invite people", () => invite(room)), button("Add an agent", () => addAgent(room))],
+    can.settings.length > 0 && button("Change settings", () => changeSettings(room)),
+    can.join.map((role) => button(`Ask to be a ${role}`, () => attempt(() => room.act("joining", { role })))),
+    can.leave.map((role) => button(`Step down as ${role}`, () => leave(room, role))),
+    can.complete && button("Finish despite the objection", () => complete(room)),
+    convenes && button("Archive the room", () => archive(room)),
+    can.stop && button("Stop the run", () => stop(room), ".grave"),
+    can.abandon && button("Abandon the run", () => abandon(room), ".grave"),
+    convenes && end && button("Delete the room", () => deleteRoom(room), ".grave"),
+  ];
+}
+
+/** @param {Room} room */
+export function roomMenu(room) {
+  const menu = attrs(el("div.menu"), { id: "room-menu", popover: "" });
+  menu.addEventListener("beforetoggle", (event) => event.newState === "open" && fill(menu, ...items(room)));
+  menu.addEventListener("click", () => menu.hidePopover(), { capture: true });
+  const opener = attrs(el("button.quiet.square", icon("more")), { popovertarget: menu.id, "aria-label": "Room menu" });
+  return el("div", opener, menu);
+}

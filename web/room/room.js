@@ -1,0 +1,188 @@
+// One member's live copy of a room: its view, its entries and the posts on their way.
+import { api, newKey } from "../net/api.js";
+import { Connection } from "../net/connection.js";
+import { Notes } from "../net/notes.js";
+import { Outbox } from "../net/outbox.js";
+import { roomPath } from "../route.js";
+import { toast } from "../ui/dialog.js";
+
+/** @import { Seat } from "../pages/seat.js" */
+/** @import { Standing } from "../net/connection.js" */
+/** @typedef {{ pane: string, seq?: number, run?: number, draft?: number, changes?: boolean, quote?: string }} Place */
+
+/** Changes are told in one go, after a timer and not an animation frame, so that a hidden tab still hears its turn. */
+const GATHER_MS = 10;
+
+export class Room extends EventTarget {
+  /** @type {Wire.Entry[]} Entry `seq` is at `seq - 1`. */
+  entries = [];
+  /** @type {Standing} */
+  standing = "connecting";
+  /** @type {Map<number, string>} Posts as they were sent, where that differs from the record. */
+  sent = new Map();
+  /** @type {Connection | null} */
+  #connection = null;
+  #timer = 0;
+  #sentKnownTo = 0;
+  /** @type {{ path: string, text: Promise<Wire.DraftText> } | null} */
+  #lastDraft = null;
+
+  /** @param {Seat} seat */
+  constructor({ token, view, route }) {
+    super();
+    this.token = token;
+    this.view = view;
+    this.route = route;
+    this.notes = new Notes(`${view.id}/${view.you.name}`);
+    this.outbox = new Outbox(
+      this.notes,
+      (post) => this.#deliver(post),
+      () => this.changed(),
+    );
+  }
+
+  get awaited() {
+    return !["wait", "none"].includes(this.view.turn.action);
+  }
+
+  /** Whether the token has stopped working. */
+  get shutOut() {
+    return this.standing === "removed" || this.standing === "unauthorized";
+  }
+
+  get caughtUp() {
+    return this.entries.length >= this.view.head;
+  }
+
+  connect() {
+    this.#connection = new Connection(roomPath(this.view.id), this.token, {
+      after: () => this.entries.length,
+      frame: (frame) => this.#take(frame),
+      rewound: () => location.reload(),
+      standing: (standing) => {
+        this.standing = standing;
+        if (standing === "live") this.outbox.flush();
+        this.changed();
+      },
+    });
+  }
+
+  close() {
+    clearTimeout(this.#timer);
+    this.#timer = -1;
+    this.#connection?.close();
+    this.outbox.close();
+  }
+
+  /**
+   * Calls `draw` now and after every change.
+   * @param {() => void} draw
+   */
+  watch(draw) {
+    this.addEventListener("change", draw);
+    draw();
+  }
+
+  changed() {
+    this.#timer ||= setTimeout(() => {
+      this.#timer = 0;
+      this.dispatchEvent(new Event("change"));
+      if (this.caughtUp) this.#fetchAsSent();
+    }, GATHER_MS);
+  }
+
+  /**
+   * Brings a place in the room into view.
+   * @param {Place} place
+   */
+  show(place) {
+    this.dispatchEvent(new CustomEvent("show", { detail: place }));
+  }
+
+  /**
+   * @param {string | null} pane Null for every pane.
+   * @param {(place: Place) => void} listener
+   */
+  onShow(pane, listener) {
+    this.addEventListener("show", (event) => {
+      const place = /** @type {CustomEvent<Place>} */ (event).detail;
+      if (pane === null || place.pane === pane) listener(place);
+    });
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} path Under the room's own.
+   * @param {object} [body]
+   */
+  call(method, path, body) {
+    return api(method, roomPath(this.view.id) + path, this.token, body);
+  }
+
+  /**
+   * Posts at once or not at all. A STOP or a CLOSE must not wait in the outbox and then strike a room that has moved on.
+   * @param {string} kind
+   * @param {object} data
+   * @param {number} [about]
+   */
+  act(kind, data, about) {
+    return this.#deliver({ key: newKey(), kind, data, about });
+  }
+
+  /**
+   * @param {number} run
+   * @param {number} draft
+   */
+  draftText(run, draft) {
+    const path = `/drafts/${draft}?run=${run}&html=true`;
+    if (this.#lastDraft?.path === path) return this.#lastDraft.text;
+    /** @type {Promise<Wire.DraftText>} */
+    const text = this.call("GET", path);
+    this.#lastDraft = { path, text };
+    text.catch(() => (this.#lastDraft = null));
+    return text;
+  }
+
+  /** @param {number | null | undefined} seq */
+  entry(seq) {
+    const entry = seq ? this.entries.at(seq - 1) : undefined;
+    return entry && !entry.sealed ? entry : undefined;
+  }
+
+  /** @param {Wire.Post & { key: string }} post */
+  async #deliver(post) {
+    /** @type {Wire.Ack} */
+    const ack = await this.call("POST", "/entries", post);
+    for (const { message } of ack.warnings) toast(message, { stays: true });
+  }
+
+  /** @param {Wire.Frame} frame */
+  #take(frame) {
+    if (frame.type === "welcome" || frame.type === "view") this.view = frame.room;
+    else if (frame.type !== "entry") return;
+    else {
+      for (const entry of [...(frame.entry.reveals ?? []), frame.entry]) {
+        this.entries[entry.seq - 1] = entry;
+        this.#sentKnownTo = Math.min(this.#sentKnownTo, entry.seq - 1);
+      }
+    }
+    this.changed();
+  }
+
+  async #fetchAsSent() {
+    const after = this.#sentKnownTo;
+    const { name, roles } = this.view.you;
+    const mayDiffer = (/** @type {Wire.Entry} */ { author, kind, sealed }) =>
+      author !== null && kind !== "chat" && !sealed && (author === name || roles.includes("convener"));
+    this.#sentKnownTo = this.entries.length;
+    if (!this.entries.slice(after).some(mayDiffer)) return;
+    try {
+      const { sent } = await this.call("GET", `/sent?after=${after}`);
+      for (const { seq, text } of sent) this.sent.set(seq, text);
+      if (sent.length) this.changed();
+    } catch {
+      // The next change asks again.
+      this.#sentKnownTo = Math.min(this.#sentKnownTo, after);
+    }
+  }
+}

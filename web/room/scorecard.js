@@ -1,0 +1,114 @@
+// A loop's scorecard and quality summary.
+import { roundsChart } from "../ui/chart.js";
+import { el, said } from "../ui/dom.js";
+import { notice, passTag, tag, who } from "../ui/pieces.js";
+import { ESCALATIONS, counted, listed } from "../ui/words.js";
+import { bullets, criteria, findings, labelled, severityTags, tallyWords, verdictTag } from "./judgments.js";
+
+/** @import { Child } from "../ui/dom.js" */
+
+/**
+ * @param {string} title
+ * @param {Child} content
+ */
+const section = (title, content) => el("section.stack.tight", el("h3", title), content);
+
+/** @param {Wire.Settings} settings */
+function bar({ vote, form, min_score, min_sources, evidence = [] }) {
+  const conditions = [
+    evidence.length > 0 && `${listed(evidence, 10)} passing`,
+    vote === "majority" ? "a majority of passes" : "a pass from every critic",
+    form === "graded" && `a score of ${min_score} for each pass`,
+    "no blocker",
+    Boolean(min_sources) && counted(min_sources ?? 0, "source"),
+  ];
+  return `To ship, a draft needs ${new Intl.ListFormat("en-GB").format(conditions.filter((each) => each !== false))}.`;
+}
+
+/** @param {Wire.Criterion[]} rubric */
+export const rubricList = (rubric) =>
+  el(
+    "ul.results",
+    rubric.map(({ name, asks, blocker }) =>
+      el("li", said("p", el("strong", name), ` ${asks} `, blocker && tag("Blocker"))),
+    ),
+  );
+
+/**
+ * @param {Wire.RoundCard[]} rounds
+ * @param {Wire.Settings} settings
+ */
+function chart(rounds, { form, min_score }) {
+  const tallies = rounds.flatMap(({ tally }) => tally ?? []);
+  if (!tallies.length) return null;
+  if (form === "graded") {
+    const scores = tallies.map(({ round, score, passed }) => ({
+      round,
+      values: passed ? [score ?? 0, 0] : [0, score ?? 0],
+    }));
+    const series = [
+      ["Passed", "good"],
+      ["Failed", "bad"],
+    ];
+    return roundsChart("Median score by round", series, scores, { top: 100, bar: min_score });
+  }
+  const votes = tallies.map(({ round, passes, critics }) => ({ round, values: [passes, critics - passes] }));
+  return (
+    tallies.some(({ critics }) => critics) &&
+    roundsChart(
+      "Votes by round",
+      [
+        ["Passed", "good"],
+        ["Did not pass", "bad"],
+      ],
+      votes,
+    )
+  );
+}
+
+/**
+ * @param {Wire.RoundCard} card
+ * @param {Child} changes Leads to what the next draft changed.
+ */
+function roundCard(
+  { round, draft, checks, verdicts, absent, dropped, tally, escalation, ruling, directives },
+  changes,
+) {
+  const votes = [
+    ...checks.map(({ check, pass }) => el("li", passTag(pass), el("p", "Check: ", el("bdi", check)))),
+    ...verdicts.map((verdict) => el("li", verdictTag(verdict), who(verdict.critic))),
+    ...absent.map((name) => el("li", tag("Absent"), who(name))),
+    ...dropped.map((name) => el("li", tag("Dropped"), who(name))),
+  ];
+  const result = el("span.marks", tally && tag(tally.passed ? "Passed" : "Failed", tally.passed ? "good" : "bad"));
+  return el(
+    "article.entry-card",
+    el("header.byline", el("strong", `Round ${round}`), el("span.muted", `draft ${draft}`), result),
+    tally && [el("p.muted", tallyWords(tally)), el("p.marks", severityTags(tally.findings))],
+    votes.length > 0 && el("ul.results", votes),
+    escalation &&
+      notice("warn", ESCALATIONS[escalation], ruling && [` Ruling: ${ruling.ruling}. `, el("bdi", ruling.reason)]),
+    directives.length > 0 && labelled("Asked for", bullets(directives, "ol")),
+    changes,
+  );
+}
+
+/**
+ * @param {Wire.Scorecard} card
+ * @param {Wire.Settings} settings
+ * @param {(draft: number) => Child} changes Shows, or leads to, what that draft changed.
+ */
+export function scorecard({ rounds, criteria: results, remaining, left_failing, ship }, settings, changes) {
+  const outcome = ship === null ? tag("In progress") : ship ? tag("SHIP", "good") : tag("NO-SHIP", "bad");
+  const hidden = settings.hide_rubric && !settings.rubric;
+  return [
+    el("header.title-row", el("h2", `Scorecard · ${counted(rounds.length, "round")}`), outcome),
+    el("p.muted", bar(settings), hidden && " The rubric and the verdicts are sealed from you."),
+    chart(rounds, settings),
+    left_failing.length > 0 && notice("warn", `Left with a failing verdict standing: ${listed(left_failing, 10)}.`),
+    remaining.length > 0 && section("Remaining findings", findings(remaining)),
+    results.length > 0 && section("Quality summary", criteria(results)),
+    ...rounds.map((round, index) => roundCard(round, rounds[index + 1] && changes(rounds[index + 1].draft))),
+    settings.rubric && section("Rubric", rubricList(settings.rubric)),
+  ];
+}

@@ -1,0 +1,119 @@
+// Where a room stands for this member, in a headline and a sentence.
+import { ESCALATIONS, counted, ending, isolated, listed } from "../ui/words.js";
+
+/** @import { Tone } from "../ui/pieces.js" */
+/** @typedef {{ headline: string, detail: string, call?: string }} Words `call` is the button that leads to the form. */
+
+/**
+ * @param {Wire.View} view
+ * @returns {Words}
+ */
+function creatorsTurn({ turn, pattern, phase }) {
+  const what = turn.parts?.length ? `${listed(turn.parts.map((part) => part.name))} for draft` : "draft";
+  const owed = turn.owed?.length ?? 0;
+  let detail = "Write it here, paste it, or drop in a text file.";
+  if (phase !== "gathering" && pattern === "critic-loop")
+    detail = "Make the changes asked for, and send the whole text again.";
+  else if (owed) detail = `Revise, and say whether you took or declined ${owed === 1 ? "the" : "each"} MUST-FIX.`;
+  else if (phase !== "gathering") detail = "No MUST-FIX is waiting for an answer.";
+  return { headline: `write ${what} ${turn.draft}`, detail, call: "Open the editor" };
+}
+
+/**
+ * @param {Wire.View} view
+ * @returns {Words}
+ */
+function criticsTurn({ turn, pattern, objection }) {
+  if (pattern === "critic-loop") {
+    const detail = "Read it, then pass it or say what must change.";
+    return { headline: `judge draft ${turn.draft}`, detail, call: "Give your verdict" };
+  }
+  const call = "Write your critique";
+  if (objection) {
+    const detail = "The creator wants to finish with it. Pass to agree, or object with one MUST-FIX.";
+    return { headline: `last call on draft ${turn.draft}`, detail, call };
+  }
+  const detail = "Read it, then name the one thing that most needs fixing, or pass.";
+  return { headline: `critique draft ${turn.draft}`, detail, call };
+}
+
+/**
+ * @param {Wire.View} view
+ * @returns {Words}
+ */
+function yourTurn(view) {
+  const { turn, escalation } = view;
+  switch (turn.action) {
+    case "draft":
+      return creatorsTurn(view);
+    case "critique":
+      return criticsTurn(view);
+    case "evidence": {
+      const detail = `Still to report: ${listed(turn.checks ?? [])}.`;
+      return { headline: `check draft ${turn.draft}`, detail, call: "Report a check" };
+    }
+    case "bridge":
+      return {
+        headline: "write the directives",
+        detail: "Turn the findings into fixes for the creator.",
+        call: "Write them",
+      };
+    case "rule":
+      return { headline: "rule on this run", detail: escalation ? ESCALATIONS[escalation] : "", call: "Rule" };
+    default:
+      return { headline: "the room is waiting for you", detail: "Type your answer in the conversation." };
+  }
+}
+
+/**
+ * @param {Wire.View} view
+ * @returns {Words}
+ */
+function waiting(view) {
+  const { phase, roster, posted, you } = view;
+  if (!view.waiting_on.length) {
+    return {
+      headline: "Waiting for a creator",
+      detail: "The convener must give someone that role before the next draft.",
+    };
+  }
+  const draft = `draft ${view.under_review ?? view.draft}`;
+  const late = you.roles.includes("critic") && !roster.includes(you.name) ? " You join in at the next draft." : "";
+  const thanks = posted.includes(you.name) ? "Yours is in. " : "";
+  /** @type {Record<string, string>} */
+  const details = {
+    gathering: "The first draft is on its way.",
+    checking: `The checks on ${draft} come first.`,
+    critiquing: `${thanks}${posted.length} of ${counted(roster.length, "critic")} answered ${draft}.${late}`,
+    escalated: `${view.escalation ? ESCALATIONS[view.escalation] : ""} The convener must rule.`,
+    bridging: "The findings are being turned into directives.",
+    revising: `Draft ${view.draft + 1} is on its way.`,
+  };
+  return { headline: `Waiting for ${listed(view.waiting_on)}`, detail: details[phase] ?? "" };
+}
+
+/**
+ * @param {import("./room.js").Room} room
+ * @returns {Words & { tone: Tone, symbol: string }}
+ */
+export function standing({ view, awaited, standing: connection }) {
+  if (connection === "removed") {
+    const detail = "Ask the convener if this is a mistake. What you typed is still here to copy.";
+    return { headline: "You are no longer in this room", detail, tone: "bad", symbol: "stop" };
+  }
+  if (connection === "unauthorized") {
+    const detail =
+      "It was replaced or signed out, or the room was deleted. Sign in again or ask the convener for a new link.";
+    return { headline: "Your link has stopped working", detail, tone: "bad", symbol: "stop" };
+  }
+  if (view.end) {
+    const { label, why, tone, symbol } = ending(view.end, view.pattern);
+    const open = view.end.open.length ? ` ${counted(view.end.open.length, "MUST-FIX is", "MUST-FIXes are")} open.` : "";
+    const result = view.end.draft && !view.end.approved ? ` The result is draft ${view.end.draft}.` : "";
+    return { headline: label, detail: why + result + open, tone, symbol };
+  }
+  if (!awaited) return { ...waiting(view), tone: "plain", symbol: "clock" };
+  const words = yourTurn(view);
+  const headline = `Your turn, ${isolated(view.you.name)}: ${words.headline}`;
+  return { ...words, headline, tone: "accent", symbol: "pen" };
+}

@@ -1,0 +1,85 @@
+// A circle critic's form: one MUST-FIX, where it applies, up to three suggestions and a GOOD. Or a PASS.
+import { unfinished } from "../net/api.js";
+import { fate, labelled } from "../room/judgments.js";
+import { el, parts, said, template } from "../ui/dom.js";
+import { control, edited, oneLine } from "../ui/fields.js";
+import { AnswerForm, abstainButton } from "./answer-form.js";
+
+/** @import { Room } from "../room/room.js" */
+/** @import { Values } from "../ui/fields.js" */
+
+const FIELDS = template(`
+  <label class="field"><span>MUST-FIX</span>
+    <small>The one thing that matters most, in one sentence. Say what to do, and leave the wording to the writer.</small>
+    <textarea name="must_fix" class="line" rows="2" dir="auto"></textarea></label>
+  <label class="field"><span>AT <em>optional</em></span>
+    <textarea name="at" class="line" rows="1" dir="auto" placeholder="Select words in the draft to quote them"></textarea></label>
+  <label class="field"><span>GOOD</span>
+    <small>What works, and should survive the next draft.</small>
+    <textarea name="good" class="line" rows="1" dir="auto"></textarea></label>
+  <fieldset class="field suggestions" data-field="suggest"><legend>Suggestions <em>optional, up to three</em></legend>
+    <textarea name="suggest_1" class="line" rows="1" dir="auto" aria-label="Suggestion 1" placeholder="A smaller thing"></textarea>
+    <textarea name="suggest_2" class="line" rows="1" dir="auto" aria-label="Suggestion 2" placeholder="Another"></textarea>
+    <textarea name="suggest_3" class="line" rows="1" dir="auto" aria-label="Suggestion 3" placeholder="And a last one"></textarea>
+  </fieldset>
+  <div class="actions commit" data-part="buttons">
+    <button class="primary">Preview critique</button>
+    <button class="pass" value="pass">Nothing to fix: PASS</button>
+  </div>`);
+
+/** @param {Wire.View} view */
+function lastMustFix({ ledger, you }) {
+  const item = ledger.findLast(({ critic }) => critic === you.name);
+  return item && el("div.recall", labelled("Your last MUST-FIX", said("p", item.must_fix)), fate(item));
+}
+
+/**
+ * @param {number | null} draft
+ * @param {Values} values
+ * @param {boolean} pass
+ */
+function critique(draft, values, pass) {
+  const must_fix = oneLine(values.must_fix);
+  if (pass && must_fix)
+    throw unfinished("must_fix", "A PASS has no MUST-FIX. Clear this one to pass, or preview it to post it.");
+  if (!pass && !must_fix) throw unfinished("must_fix", "Name the one thing to fix. If there is nothing, press PASS.");
+  const suggest = [values.suggest_1, values.suggest_2, values.suggest_3].flatMap((text) => oneLine(text) ?? []);
+  const at = pass ? null : oneLine(values.at);
+  return { kind: "critique", data: { draft, pass, must_fix, at, suggest, good: oneLine(values.good) } };
+}
+
+/** @param {Room} room */
+export function critiqueForm(room) {
+  const { view } = room;
+  const fields = FIELDS();
+  parts(fields).buttons.after(abstainButton(room) || "");
+  const answer = new AnswerForm(room, {
+    content: [lastMustFix(view), fields],
+    compose: (values, pressed) => critique(view.turn.draft, values, pressed === "pass"),
+    previewed: "critique",
+  });
+
+  const [at, mustFix] = [control(answer, "at"), control(answer, "must_fix")];
+  const { signal } = answer.life;
+  const point = () => room.dispatchEvent(new CustomEvent("pointed", { detail: at.value }));
+  let lastSelected = "";
+  const quote = (/** @type {string} */ words) => {
+    at.value = lastSelected = words;
+    edited(at);
+    point();
+  };
+  // People also select words while they read. That never replaces a typed quote, or one that a MUST-FIX now rests on.
+  const mayReplace = () => !at.value || (at.value === lastSelected && !mustFix.value);
+  const selected = (/** @type {Event} */ event) => mayReplace() && quote(/** @type {CustomEvent} */ (event).detail);
+  const pointedAt = (/** @type {Event} */ event) => {
+    const place = /** @type {CustomEvent} */ (event).detail;
+    if (place.pane !== "turn" || !place.quote) return;
+    quote(place.quote);
+    requestAnimationFrame(() => mustFix.focus());
+  };
+  room.addEventListener("selected", selected, { signal });
+  room.addEventListener("show", pointedAt, { signal });
+  at.addEventListener("change", point);
+  point();
+  return answer;
+}

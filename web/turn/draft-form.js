@@ -1,0 +1,153 @@
+// The creator's editor, which starts from the previous draft, with what the critics asked for beside it.
+import { api, asRefusal } from "../net/api.js";
+import { bullets, labelled } from "../room/judgments.js";
+import { pour, renderedBlocks } from "../room/prose.js";
+import { ask } from "../ui/dialog.js";
+import { attrs, el, fill, parts, said, template } from "../ui/dom.js";
+import { clearRefusal, control, edited, field, oneLine, refusalNote, showRefusal } from "../ui/fields.js";
+import { actions, fold } from "../ui/pieces.js";
+import { AnswerForm } from "./answer-form.js";
+import { changeNoteFields } from "./change-note.js";
+import { readTextFile } from "./text-file.js";
+
+/** @import { Room } from "../room/room.js" */
+
+const EDITOR = template(`
+  <div class="editor" data-part="editor">
+    <div class="toolbar" data-field="body">
+      <strong data-part="title"></strong>
+      <div class="actions">
+        <button type="button" class="quiet small" data-part="choose">Open a file</button>
+        <button type="button" class="quiet small" data-part="preview" aria-pressed="false">Preview</button>
+      </div>
+      <input type="file" data-part="file" hidden>
+      <input type="checkbox" name="crlf" hidden>
+    </div>
+    <textarea name="body" dir="auto" aria-label="Text of the draft"
+      placeholder="Write in Markdown, paste your text, or drop a text file here."></textarea>
+    <div class="scroll" data-part="rendered" tabindex="0" role="group" aria-label="Preview" hidden></div>
+  </div>`);
+
+/** The browser checks spelling on every key, which a long text cannot afford. */
+const LONGEST_SPELLCHECKED = 100_000;
+
+/**
+ * @param {Room} room
+ * @param {string} start The text to start from.
+ * @param {string} title
+ */
+function editor(room, start, title) {
+  const content = EDITOR();
+  const ui = parts(content);
+  const [body, crlf] = [control(content, "body"), control(content, "crlf")];
+  ui.title.textContent = title;
+
+  let loaded = "";
+  /** @param {string} text */
+  const load = (text) => {
+    body.spellcheck = text.length < LONGEST_SPELLCHECKED;
+    body.value = text;
+    body.setSelectionRange(0, 0);
+    loaded = body.value;
+    // A text box knows only one kind of line end. The other is put back, so that unchanged text stays unchanged.
+    crlf.checked = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
+  };
+  load(start);
+  const untouched = loaded;
+
+  /** @param {boolean} shown */
+  const preview = async (shown) => {
+    ui.preview.ariaPressed = String(shown);
+    [body.hidden, ui.rendered.hidden] = [shown, !shown];
+    if (!shown) return;
+    const prose = el("div.prose.sheet");
+    fill(ui.rendered, prose);
+    try {
+      if (body.value.trim())
+        await pour(prose, renderedBlocks((await api("POST", "/render", room.token, { text: body.value })).html));
+    } catch (error) {
+      fill(ui.rendered, refusalNote(asRefusal(error)));
+    }
+  };
+  ui.preview.addEventListener("click", () => preview(!body.hidden));
+
+  /** @param {File} file */
+  const open = async (file) => {
+    const form = /** @type {HTMLFormElement} */ (body.form);
+    try {
+      const text = await readTextFile(file);
+      const replace = () => {
+        load(text);
+        clearRefusal(form);
+        control(form, "label").value ||= file.name;
+        edited(body);
+        preview(false);
+      };
+      if (!body.value.trim() || body.value === loaded) return replace();
+      const content = el("p", "What you have typed in the editor will be replaced by ", el("bdi", file.name), ".");
+      ask({ title: "Replace your text?", content, confirm: "Replace", action: replace });
+    } catch (error) {
+      showRefusal(form, asRefusal(error));
+    }
+  };
+  /** @type {(event: Event, files: FileList | null | undefined) => void} */
+  const take = (event, files) => {
+    if (!files?.length || body.matches(":disabled")) return;
+    event.preventDefault();
+    open(files[0]);
+  };
+  const chooser = /** @type {HTMLInputElement} */ (ui.file);
+  ui.choose.addEventListener("click", () => chooser.click());
+  chooser.addEventListener("input", (event) => event.stopPropagation());
+  chooser.addEventListener("change", (event) => {
+    take(event, chooser.files);
+    chooser.value = "";
+  });
+  ui.editor.addEventListener("drop", (event) => take(event, event.dataTransfer?.files));
+  // A word processor puts a picture of the text beside the text itself, and then the text is what is meant.
+  body.addEventListener("paste", (event) => {
+    const pasted = event.clipboardData;
+    if (!pasted?.files[0]?.type.startsWith("image/")) take(event, pasted?.files);
+  });
+
+  const text = () =>
+    body.value === untouched ? start : crlf.checked ? body.value.replaceAll("\n", "\r\n") : body.value;
+  return { content, text };
+}
+
+/**
+ * @param {Room} room
+ * @param {string} partName Empty where the work has no parts.
+ */
+export function draftForm(room, partName) {
+  const { turn, drafts, pattern } = room.view;
+  const part = turn.parts?.find(({ name }) => name === partName);
+  const previous = part ? [part.previous] : ((turn.reviewed ?? drafts.at(-1))?.entries ?? []);
+  const start = previous.flatMap((seq) => room.entry(seq)?.body ?? []).join("\n\n");
+  const { content, text } = editor(room, start, `Draft ${turn.draft}${part ? ` · ${part.name}` : ""}`);
+
+  const note = pattern === "critique-circle" ? changeNoteFields(room) : null;
+  const earlierParts = (part?.after ?? []).map((seq) => {
+    const entry = room.entry(seq);
+    return entry?.kind === "draft" && fold(["Builds on: ", el("bdi", entry.data.part)], () => said("pre", entry.body));
+  });
+  const directives = turn.directives && el("div.recall", labelled("Changes asked for", bullets(turn.directives, "ol")));
+  const label = attrs(el("input"), { name: "label", dir: "auto", placeholder: "A title, a version or a link" });
+  const post = el("button.primary", part ? "Post this part" : `Post draft ${turn.draft}`);
+  const buttons = actions(post);
+  buttons.classList.add("commit");
+
+  return new AnswerForm(room, {
+    subject: partName,
+    content: [directives, note?.content, ...earlierParts, content, field("Label (optional)", label), buttons],
+    compose(values) {
+      const data = {
+        draft: turn.draft,
+        label: oneLine(values.label),
+        answers: note?.answers(values) ?? [],
+        part: part?.name,
+      };
+      return { kind: "draft", data, body: values.body.trim() ? text() : undefined };
+    },
+  });
+}

@@ -1,0 +1,38 @@
+// A small chart with one stacked column for each round.
+import { attrs, el } from "./dom.js";
+
+/**
+ * @param {string} title
+ * @param {string[][]} series The name and the tone of each, from the bottom of a column up.
+ * @param {{ round: number, values: number[] }[]} rounds
+ * @param {{ top?: number, bar?: number }} [scale] With a `top`, values are scores. `bar` is the score to reach.
+ */
+export function roundsChart(title, series, rounds, { top, bar } = {}) {
+  const total = (/** @type {number[]} */ values) => values.reduce((sum, value) => sum + value, 0);
+  const highest = top ?? Math.max(1, ...rounds.map(({ values }) => total(values)));
+  /** @type {(element: HTMLElement, value: number) => HTMLElement} */
+  const sized = (element, value) => {
+    element.style.setProperty("--share", String(value / highest));
+    return element;
+  };
+  const columns = rounds.map(({ round, values }) => {
+    const segments = values.map(
+      (value, index) => value > 0 && sized(el(`div.segment.${series[index][1]}`, value), value),
+    );
+    return el(
+      "div.chart-column",
+      el("div.segments", segments),
+      el("span", rounds.length > 5 ? round : `Round ${round}`),
+    );
+  });
+  const inWords = rounds.map(({ round, values }) => {
+    const shares = values.flatMap((value, index) => (value > 0 ? `${series[index][0]} ${value}` : []));
+    return `Round ${round}: ${shares.join(", ") || "none"}.`;
+  });
+  const plot = el("div.plot", bar !== undefined && sized(el("div.bar", el("span", `bar ${bar}`)), bar), columns);
+  return el(
+    "figure.chart",
+    el("figcaption", el("strong", title), ...series.map(([name, tone]) => el(`span.key.${tone}`, name))),
+    attrs(plot, { role: "img", "aria-label": `${title}. ${inWords.join(" ")}` }),
+  );
+}
