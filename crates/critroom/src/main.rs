@@ -28,6 +28,8 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Serve(commands::serve::Args),
+    Check(commands::check::Args),
+    Verify(commands::verify::Args),
     Account(commands::account::Args),
     Backup(commands::backup::Args),
     Restore(commands::restore::Args),
@@ -37,6 +39,8 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(args) => block_on(commands::serve::run(args)),
+        Command::Check(args) => commands::check::run(args),
+        Command::Verify(args) => commands::verify::run(args),
         Command::Account(args) => block_on(commands::account::run(args)),
         Command::Backup(args) => block_on(commands::backup::run(args)),
         Command::Restore(args) => block_on(commands::restore::run(args)),

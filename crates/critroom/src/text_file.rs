@@ -27,6 +27,10 @@ const SIGNATURES: [(&[u8], &str); 10] = [
     (b"\0\0\xfe\xff", "UTF-32"),
 ];
 
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is over {most} MiB, and a draft holds {body} MiB. Split it.", most = MOST_BYTES >> 20, body = limits::BODY_BYTES >> 20)]
+pub(crate) struct TooLarge(String);
+
 /// The text of a file, or of stdin for `-` and for no path. Line ends are kept, and a byte-order mark is not.
 pub(crate) fn read(path: Option<&Path>) -> anyhow::Result<String> {
     let path = path.filter(|path| path.as_os_str() != "-");
@@ -38,7 +42,7 @@ pub(crate) fn read(path: Option<&Path>) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
     source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
     if bytes.len() > MOST_BYTES {
-        bail!("{name} is over {} MiB, and a draft holds {} MiB. Split it.", MOST_BYTES >> 20, limits::BODY_BYTES >> 20);
+        bail!(TooLarge(name));
     }
     decode(&bytes).or_else(|what| bail!("{name} is {what}. Save or export it as UTF-8 text or Markdown."))
 }

@@ -1,3 +1,13 @@
-//! Renders and checks critroom records.
+//! What is made from a critroom record: Markdown, diffs, prompts, the audit, the exports and their verification.
+//!
+//! This crate is a part of the `critroom` binary, and its Rust interface is not stable.
+#![doc(hidden)]
 
+pub mod audit;
+pub mod diff;
+pub mod export;
+pub mod markdown;
 pub mod prompt;
+pub mod verify;
+
+pub use audit::Audit;

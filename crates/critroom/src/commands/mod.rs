@@ -2,9 +2,11 @@
 
 pub(crate) mod account;
 pub(crate) mod backup;
+pub(crate) mod check;
 pub(crate) mod completions;
 pub(crate) mod restore;
 pub(crate) mod serve;
+pub(crate) mod verify;
 
 /// The room refused, or the run ended without approval.
 pub(crate) const REFUSED: u8 = 1;

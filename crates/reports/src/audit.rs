@@ -1,0 +1,331 @@
+//! The audit of a room: who flagged what, what became of it, who was missing, and how each member got their seat.
+
+use std::{collections::HashMap, io};
+
+use critroom_engine::{
+    Digest, DraftNumber, Entry, Event, Kind, Member, Name, Pattern, Role, Room, RoundNumber, Seq, Settings, Timestamp,
+    Via,
+    event::{End, Status},
+    message::{Severity, Stance, Verdict},
+    wire::{DraftView, LedgerItem, Scorecard, View},
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// It holds nothing but what its reader may see.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Audit {
+    pub room: String,
+    pub title: String,
+    pub head: Seq,
+    pub head_hash: Digest,
+    /// How many entries are sealed from the reader, and so are not accounted for.
+    pub sealed: u64,
+    /// Everyone who has ever had a seat.
+    pub members: Vec<AuditMember>,
+    pub runs: Vec<AuditRun>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct AuditMember {
+    pub name: Name,
+    pub kind: Kind,
+    /// How the seat was first got. After a reissue the convener has seen its token, however that was.
+    pub via: Via,
+    pub account: Option<String>,
+    pub joined: Seq,
+    /// Every role they have held.
+    pub roles: Vec<Role>,
+    pub reissued: Vec<Seq>,
+    pub removed: Option<Removal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Removal {
+    pub seq: Seq,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct AuditRun {
+    pub run: u32,
+    pub pattern: Pattern,
+    pub settings: Settings,
+    pub drafts: Vec<DraftView>,
+    /// In the order raised.
+    pub items: Vec<AuditItem>,
+    pub rounds: Vec<AuditRound>,
+    pub scorecard: Option<Scorecard>,
+    pub end: Option<End>,
+    /// The DONE entry's hash.
+    pub end_hash: Option<Digest>,
+}
+
+/// A circle's MUST-FIX, or a loop's finding.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct AuditItem {
+    pub id: String,
+    pub critic: Name,
+    pub round: RoundNumber,
+    pub draft: DraftNumber,
+    pub seq: Seq,
+    pub text: String,
+    /// A MUST-FIX's quotation, or a finding's location.
+    pub at: Option<String>,
+    /// Null for a MUST-FIX.
+    pub severity: Option<Severity>,
+    pub security: bool,
+    /// Null for a finding, which is owed no answer.
+    pub status: Option<Status>,
+    pub answer: Option<String>,
+    pub answer_seq: Option<Seq>,
+    pub repeated: bool,
+    /// A finding is open until critics have judged a later draft.
+    pub open: bool,
+    /// The draft it was raised against, and the one that answered or followed it.
+    pub diff: Option<Revision>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Revision {
+    pub from: DraftNumber,
+    pub to: DraftNumber,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
+pub struct AuditRound {
+    pub round: RoundNumber,
+    pub draft: DraftNumber,
+    pub closed: bool,
+    pub passed: Vec<Name>,
+    pub objected: Vec<Name>,
+    /// Those whose answers are sealed from the reader.
+    pub sealed: Vec<Name>,
+    pub absent: Vec<Name>,
+    pub dropped: Vec<Name>,
+    /// Its items, and how many of them were taken and declined.
+    pub raised: usize,
+    pub taken: usize,
+    pub declined: usize,
+    pub score: Option<u8>,
+}
+
+impl Audit {
+    /// The audit for the member whose `view` this is, from the entries up to its head as that member gets them.
+    pub fn of(view: &View, entries: impl Iterator<Item = io::Result<Entry>>) -> io::Result<Self> {
+        let mut auditor = Auditor { room: Room::new(&view.id), members: Members::default(), run: Tracked::default() };
+        let (mut runs, mut sealed) = (Vec::new(), 0);
+        for entry in entries {
+            let entry = entry?;
+            if entry.kind == "convened" {
+                runs.extend(auditor.ended_run());
+            }
+            sealed += u64::from(entry.sealed);
+            auditor.take(&entry);
+        }
+        // The present run comes from the view, since a fold of sealed entries cannot tell what the reader may know.
+        runs.push(auditor.run.finish(view.clone()));
+        let (room, title, head_hash) = (view.id.clone(), view.title.clone(), auditor.room.head_hash());
+        Ok(Self { room, title, head: auditor.room.head(), head_hash, sealed, members: auditor.members.all, runs })
+    }
+}
+
+struct Auditor {
+    room: Room,
+    members: Members,
+    run: Tracked,
+}
+
+impl Auditor {
+    fn take(&mut self, entry: &Entry) {
+        self.room.apply(entry);
+        if entry.sealed && matches!(entry.kind.as_str(), "critique" | "verdict") {
+            self.run.open.sealed.extend(entry.author.clone());
+        } else if entry.kind != "chat"
+            && let Ok(event) = entry.event()
+        {
+            self.members.take(&event, entry.seq);
+            self.run.take(event, entry);
+        }
+    }
+
+    /// The fold holds only what the reader was given, so even the convener's view of it shows them nothing more.
+    fn ended_run(&mut self) -> Option<AuditRun> {
+        let convener = self.room.members().find(|member| member.is(Role::Convener))?;
+        let view = self.room.view(&convener.name, Timestamp::default())?;
+        Some(std::mem::take(&mut self.run).finish(view))
+    }
+}
+
+#[derive(Default)]
+struct Members {
+    all: Vec<AuditMember>,
+    places: HashMap<Name, usize>,
+}
+
+impl Members {
+    fn take(&mut self, event: &Event, seq: Seq) {
+        match event {
+            Event::Convened(convened) => convened.members.iter().for_each(|member| self.add(member, seq)),
+            Event::Joined(member) => self.add(member, seq),
+            Event::Cast(cast) => self.amend(&cast.name, |member| {
+                if !member.roles.contains(&cast.role) {
+                    member.roles.push(cast.role);
+                }
+            }),
+            Event::Reissued(reissued) => self.amend(&reissued.name, |member| member.reissued.push(seq)),
+            Event::Removed(removed) => {
+                self.amend(&removed.name, |member| {
+                    member.removed = Some(Removal { seq, reason: removed.reason.clone() })
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, member: &Member, joined: Seq) {
+        if !self.places.contains_key(&member.name) {
+            let Member { name, kind, roles, via, account } = member.clone();
+            self.places.insert(name.clone(), self.all.len());
+            self.all.push(AuditMember { name, kind, via, account, joined, roles, reissued: Vec::new(), removed: None });
+        }
+    }
+
+    fn amend(&mut self, name: &Name, change: impl FnOnce(&mut AuditMember)) {
+        if let Some(&place) = self.places.get(name) {
+            change(&mut self.all[place]);
+        }
+    }
+}
+
+/// What a run's entries say that its view does not.
+#[derive(Default)]
+struct Tracked {
+    closed: Vec<AuditRound>,
+    open: AuditRound,
+    findings: Vec<AuditItem>,
+    end_hash: Option<Digest>,
+}
+
+impl Tracked {
+    fn take(&mut self, event: Event, entry: &Entry) {
+        match (event, &entry.author) {
+            (Event::Critique(critique), Some(critic)) => {
+                self.vote(critic, matches!(critique.said.stance, Stance::Pass { .. }))
+            }
+            (Event::Verdict(verdict), Some(critic)) => {
+                self.vote(critic, verdict.passed());
+                self.note_findings(verdict, critic, entry.seq);
+            }
+            (Event::Abstain(_), Some(critic)) => self.open.absent.push(critic.clone()),
+            (Event::RoundClosed(closed), _) => {
+                let (round, draft, absent, dropped) = (closed.round, closed.draft, closed.absent, closed.dropped);
+                self.closed.push(AuditRound {
+                    round,
+                    draft,
+                    closed: true,
+                    absent,
+                    dropped,
+                    ..std::mem::take(&mut self.open)
+                });
+            }
+            (Event::Tally(tally), _) => self.closed.last_mut().into_iter().for_each(|round| round.score = tally.score),
+            (Event::Done(_), _) => self.end_hash = Some(entry.hash),
+            _ => {}
+        }
+    }
+
+    fn vote(&mut self, critic: &Name, passed: bool) {
+        if passed { &mut self.open.passed } else { &mut self.open.objected }.push(critic.clone());
+    }
+
+    fn last_closed(&self) -> RoundNumber {
+        self.closed.last().map(|round| round.round).unwrap_or_default()
+    }
+
+    fn note_findings(&mut self, verdict: Verdict, critic: &Name, seq: Seq) {
+        let round = self.last_closed().next();
+        self.findings.extend(verdict.findings.into_iter().zip(1..).map(|(finding, number): (_, u32)| AuditItem {
+            id: format!("r{round}/{critic}/{number}"),
+            critic: critic.clone(),
+            round,
+            draft: verdict.draft.unwrap_or_default(),
+            seq,
+            text: finding.text,
+            at: finding.location,
+            severity: Some(finding.severity),
+            security: finding.security,
+            status: None,
+            answer: None,
+            answer_seq: None,
+            repeated: false,
+            open: true,
+            diff: None,
+        }));
+    }
+
+    fn finish(mut self, view: View) -> AuditRun {
+        if view.round > self.last_closed() {
+            self.closed.push(AuditRound {
+                round: view.round,
+                draft: view.under_review.unwrap_or_default(),
+                ..self.open
+            });
+        }
+        let (mut rounds, mut items) = (self.closed, self.findings);
+        let judged = rounds
+            .iter()
+            .rfind(|round| round.closed && round.passed.len() + round.objected.len() + round.sealed.len() > 0);
+        for finding in &mut items {
+            finding.open = judged.is_none_or(|judged| finding.round >= judged.round);
+        }
+        items.extend(view.ledger.into_iter().map(must_fix));
+        for item in &mut items {
+            let after = view.drafts.partition_point(|draft| draft.entries.iter().all(|&seq| seq < item.seq));
+            item.diff = item.diff.or(view.drafts.get(after).map(|next| Revision { from: item.draft, to: next.draft }));
+            if let Some(round) = (item.round.0 as usize).checked_sub(1).and_then(|index| rounds.get_mut(index)) {
+                round.raised += 1;
+                round.taken += usize::from(item.status == Some(Status::Taken));
+                round.declined += usize::from(item.status == Some(Status::Declined));
+            }
+        }
+        let View { run, pattern, settings, drafts, scorecard, end, .. } = view;
+        AuditRun { run, pattern, settings, drafts, items, rounds, scorecard, end, end_hash: self.end_hash }
+    }
+}
+
+fn must_fix(item: LedgerItem) -> AuditItem {
+    let LedgerItem {
+        id,
+        critic,
+        round,
+        draft,
+        seq,
+        must_fix,
+        at,
+        status,
+        answer,
+        answer_seq,
+        answered_in,
+        repeated,
+        open,
+    } = item;
+    let (text, status, diff) = (must_fix, Some(status), answered_in.map(|to| Revision { from: draft, to }));
+    AuditItem {
+        id,
+        critic,
+        round,
+        draft,
+        seq,
+        text,
+        at,
+        severity: None,
+        security: false,
+        status,
+        answer,
+        answer_seq,
+        repeated,
+        open,
+        diff,
+    }
+}

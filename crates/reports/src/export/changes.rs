@@ -1,0 +1,71 @@
+//! What changed from each draft to the next, in a few lines for the review log.
+
+use std::collections::{BTreeMap, HashMap};
+
+use critroom_engine::{DraftNumber, Entry, Event};
+
+use super::count;
+use crate::diff::{self, Op, Span};
+
+/// A log is for reading: the room's page has each whole diff.
+const EDITS: usize = 8;
+const EDIT_CHARS: usize = 160;
+
+#[derive(Default)]
+pub(super) struct Changes {
+    /// The last text of the draft, or of each of its parts.
+    texts: HashMap<Option<String>, String>,
+    by_run_and_draft: BTreeMap<(u32, DraftNumber), Vec<(&'static str, String)>>,
+}
+
+impl Changes {
+    pub(super) fn take(&mut self, entry: &Entry) {
+        if entry.kind == "convened" {
+            self.texts.clear();
+        }
+        let Some(Ok(Event::Draft(drafted))) = (entry.kind == "draft").then(|| entry.event()) else { return };
+        let part = drafted.said.part;
+        let before = self.texts.remove(&part);
+        let Some(now) = &entry.body else { return };
+        if let Some(before) = before {
+            let facts = self.by_run_and_draft.entry((entry.run, drafted.said.draft)).or_default();
+            facts.extend(part.clone().map(|part| ("Part", part)));
+            facts.extend(describe(&diff::words(&before, now)));
+        }
+        self.texts.insert(part, now.clone());
+    }
+
+    /// Empty unless this draft and the one before it both have inline text.
+    pub(super) fn leading_to(&self, run: u32, draft: DraftNumber) -> Vec<(&'static str, String)> {
+        self.by_run_and_draft.get(&(run, draft)).cloned().unwrap_or_default()
+    }
+}
+
+fn describe(spans: &[Span]) -> Vec<(&'static str, String)> {
+    let edits =
+        spans.split(|span| span.op == Op::Same).filter(|edit| edit.iter().any(|span| !span.text.trim().is_empty()));
+    let side = |edit: &[Span], op| {
+        edit.iter().find(|span| span.op == op && !span.text.trim().is_empty()).map(|span| quoted(&span.text))
+    };
+    let mut facts: Vec<_> = edits
+        .clone()
+        .take(EDITS)
+        .map(|edit| match (side(edit, Op::Removed), side(edit, Op::Added)) {
+            (Some(old), Some(new)) => ("Changed", format!("{old} to {new}")),
+            (Some(old), None) => ("Removed", old),
+            (None, new) => ("Added", new.unwrap_or_default()),
+        })
+        .collect();
+    match edits.count() {
+        0 => facts.push(("Changed", "no words".into())),
+        all if all > EDITS => facts.push(("And", count((all - EDITS) as u64, "more edit"))),
+        _ => {}
+    }
+    facts
+}
+
+fn quoted(text: &str) -> String {
+    let mut chars = text.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);
+    let start: String = chars.by_ref().take(EDIT_CHARS).collect();
+    format!("“{start}{}”", if chars.next().is_some() { "…" } else { "" })
+}

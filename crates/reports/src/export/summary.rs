@@ -1,0 +1,152 @@
+//! What the review log says before its transcript, whether it is written as Markdown or as HTML.
+
+use critroom_engine::{
+    Name, Via,
+    event::{End, EndReason, Status},
+};
+
+use super::{Block, changes::Changes, count, list, scorecard, word};
+use crate::{
+    Audit,
+    audit::{AuditItem, AuditMember, AuditRound, AuditRun},
+};
+
+pub(super) fn blocks<'a>(
+    audit: &'a Audit,
+    reader: &Name,
+    changes: &'a Changes,
+) -> impl Iterator<Item = Block> + use<'a> {
+    let mut facts = vec![
+        ("Room", audit.room.clone()),
+        ("Saved by", reader.to_string()),
+        ("Last entry", format!("#{}, with the hash {}", audit.head, audit.head_hash)),
+    ];
+    if audit.sealed > 0 {
+        let verb = if audit.sealed == 1 { "entry is" } else { "entries are" };
+        facts
+            .push(("Incomplete", format!("{} {verb} sealed from {reader}, and not accounted for here.", audit.sealed)));
+    }
+    let members = Block::Table(vec!["Name", "Kind", "Roles held", "Seat"], audit.members.iter().map(member).collect());
+    let runs = audit.runs.iter().flat_map(move |each| run(each, changes));
+    [Block::Facts(None, facts)].into_iter().chain(runs).chain([Block::Heading(2, "Members".into()), members])
+}
+
+fn member(member: &AuditMember) -> Vec<String> {
+    let mut seat = match (member.via, &member.account) {
+        (Via::Account, Some(account)) => format!("the account {account}"),
+        (Via::Invite, _) => format!("took an invite at #{}", member.joined),
+        _ => format!("issued by the convener at #{}", member.joined),
+    };
+    if !member.reissued.is_empty() {
+        seat += &format!("; reissued by the convener at {}", list(member.reissued.iter().map(|seq| format!("#{seq}"))));
+    }
+    if let Some(removal) = &member.removed {
+        seat += &format!("; removed at #{}", removal.seq);
+        seat.extend(removal.reason.iter().map(|reason| format!(" ({reason})")));
+    }
+    let roles = if member.roles.is_empty() { "observer".into() } else { list(&member.roles) };
+    vec![member.name.to_string(), word(member.kind), roles, seat]
+}
+
+fn run(run: &AuditRun, changes: &Changes) -> Vec<Block> {
+    let standing = match (&run.end, &run.scorecard) {
+        (None, _) => "not ended",
+        (Some(end), Some(_)) if end.approved => "SHIP",
+        (Some(_), Some(_)) => "NO-SHIP",
+        (Some(end), None) if end.approved => "approved",
+        (Some(_), None) => "not approved",
+    };
+    let mut facts = vec![("Pattern", format!("{} v1", run.pattern))];
+    facts.extend(run.settings.brief.clone().map(|brief| ("Brief", brief)));
+    facts.extend(run.end.iter().flat_map(|end| ending(end, run)));
+    let mut blocks = vec![Block::Heading(2, format!("Run {}: {standing}", run.run)), Block::Facts(None, facts)];
+
+    match &run.scorecard {
+        Some(card) => blocks.extend(scorecard::blocks(run, card)),
+        None => {
+            let columns = vec!["Round", "Draft", "Passed", "MUST-FIX from", "Absent", "Dropped"];
+            blocks.extend(section("MUST-FIXes", run.items.iter().map(must_fix).collect()));
+            let rows: Vec<_> = run.rounds.iter().map(round).collect();
+            blocks.extend(section(
+                "Rounds",
+                if rows.is_empty() { Vec::new() } else { vec![Block::Table(columns, rows)] },
+            ));
+        }
+    }
+    blocks.extend(section("From draft to draft", revisions(run, changes).collect()));
+    blocks
+}
+
+/// Nothing at all when there is nothing to put under the heading.
+pub(super) fn section(heading: &str, mut blocks: Vec<Block>) -> Vec<Block> {
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Heading(3, heading.into()));
+    }
+    blocks
+}
+
+fn ending(end: &End, run: &AuditRun) -> Vec<(&'static str, String)> {
+    let why = match end.reason {
+        EndReason::Final => "nobody objected to the final call",
+        EndReason::AllPass => "every critic left on the roster passed",
+        EndReason::Passed => "a round passed",
+        EndReason::RoundLimit => "the round limit was reached",
+        EndReason::Stop => "the convener stopped it",
+        EndReason::Ruling => "the convener ruled",
+        EndReason::Abandoned => "a member gave it up",
+        EndReason::Switched => "a member switched to another way of working",
+        EndReason::Timeout => "the creator's deadline passed",
+    };
+    let mut facts =
+        vec![("Outcome", format!("{} after {}: {why}", word(end.outcome), count(end.rounds, "closed round")))];
+    if let Some(draft) = run.drafts.iter().find(|draft| Some(draft.draft) == end.draft) {
+        facts.push((
+            "Result",
+            draft.label.iter().fold(format!("draft {}", draft.draft), |name, label| format!("{name}: {label}")),
+        ));
+    }
+    facts.extend(end.result.clone().map(|result| ("Said of it", result)));
+    facts.extend(end.sha256.map(|hash| ("SHA-256", hash.to_string())));
+    facts.extend((!end.open.is_empty()).then(|| ("Still open", list(&end.open))));
+    facts.extend(end.next.clone().map(|next| ("Next", next)));
+    facts.extend(run.end_hash.map(|hash| ("DONE hash", hash.to_string())));
+    facts
+}
+
+fn must_fix(item: &AuditItem) -> Block {
+    let marks = [(item.repeated, " · repeated"), (item.open, " · open")].map(|(set, mark)| if set { mark } else { "" });
+    let title = format!("{} · {}{}", item.id, word(item.status), marks.concat());
+    let mut facts = vec![("MUST-FIX", item.text.clone())];
+    facts.extend(item.at.as_ref().map(|quote| ("At", format!("“{quote}”"))));
+    facts.extend(
+        item.answer
+            .clone()
+            .map(|answer| (if item.status == Some(Status::Taken) { "Took" } else { "Declined" }, answer)),
+    );
+    let answered = item.answer_seq.map(|seq| format!(", answered at #{seq}")).unwrap_or_default();
+    facts.push(("Raised", format!("by {} on draft {} at #{}{answered}", item.critic, item.draft, item.seq)));
+    Block::Facts(Some(title), facts)
+}
+
+fn round(round: &AuditRound) -> Vec<String> {
+    let sealed = if round.sealed.is_empty() { String::new() } else { format!("; sealed: {}", list(&round.sealed)) };
+    let number = if round.closed { round.round.to_string() } else { format!("{} (not closed{sealed})", round.round) };
+    [number, round.draft.to_string()]
+        .into_iter()
+        .chain([&round.passed, &round.objected, &round.absent, &round.dropped].map(list))
+        .collect()
+}
+
+/// What was asked for after each draft, and what the next one changed.
+fn revisions(run: &AuditRun, changes: &Changes) -> impl Iterator<Item = Block> {
+    run.drafts.iter().enumerate().filter_map(move |(index, draft)| {
+        let asked = run.scorecard.iter().flat_map(|card| card.rounds.get(index)).flat_map(|round| &round.directives);
+        let mut facts: Vec<_> = asked.map(|directive| ("Asked for", directive.clone())).collect();
+        let Some(next) = run.drafts.get(index + 1) else {
+            return (!facts.is_empty()).then(|| Block::Facts(Some(format!("After draft {}", draft.draft)), facts));
+        };
+        facts.extend(next.label.clone().filter(|_| next.label != draft.label).map(|label| ("New label", label)));
+        facts.extend(changes.leading_to(run.run, next.draft));
+        (!facts.is_empty()).then(|| Block::Facts(Some(format!("Draft {} to draft {}", draft.draft, next.draft)), facts))
+    })
+}

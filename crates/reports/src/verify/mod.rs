@@ -1,0 +1,158 @@
+//! Checks a JSON Lines export with no server: whether its hashes chain, and whether the rules give what it records.
+
+mod lines;
+
+use std::io::{self, BufRead};
+
+use critroom_engine::{Digest, Entry, Event, Replay, Seq, event::End};
+use serde::Serialize;
+
+use self::lines::Entries;
+
+/// The first thing that is wrong.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Fault {
+    pub line: u64,
+    /// The `seq` of the entry on that line, if it could be read.
+    pub entry: Option<Seq>,
+    pub cause: String,
+}
+
+/// A run's DONE entry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Ending {
+    pub run: u32,
+    pub entry: Seq,
+    pub hash: Digest,
+    #[serde(flatten)]
+    pub end: End,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Report {
+    pub room: String,
+    pub title: String,
+    pub entries: u64,
+    pub runs: u32,
+    /// The last entry's hash.
+    pub last_hash: Digest,
+    /// A line that is no entry. Nothing after it was read.
+    pub unreadable: Option<Fault>,
+    pub chain: Option<Fault>,
+    pub rules: Option<Fault>,
+    pub sealed: u64,
+    /// The first sealed entry, from which on the rules were not replayed.
+    pub sealed_from: Option<Seq>,
+    /// The hash that the record was asked to hold, and the entry that has it in an unbroken chain.
+    pub head: Option<Digest>,
+    pub anchored_at: Option<Seq>,
+    /// How the last run ended, if it has.
+    pub ending: Option<Ending>,
+    /// The last run whose resulting draft has the hash that was asked about.
+    pub draft_of: Option<Ending>,
+}
+
+impl Report {
+    /// Whether nothing is at fault. A record with sealed entries can be sound without being fully checked.
+    pub fn is_sound(&self) -> bool {
+        self.unreadable.is_none()
+            && self.chain.is_none()
+            && self.rules.is_none()
+            && self.head.is_some() == self.anchored_at.is_some()
+    }
+}
+
+/// Reads the record one line at a time. `head` is a hash that must be in its chain, and `drafts` are hashes to look for
+/// among its runs' resulting drafts.
+pub fn record(input: impl BufRead, head: Option<Digest>, drafts: &[Digest]) -> io::Result<Report> {
+    let mut report = Report { head, ..Report::default() };
+    let (mut entries, mut replay) = (Entries::new(input), Replay::new());
+    let mut last = (0, Seq(0));
+    while let Some((line, read)) = entries.next()? {
+        let entry = match read {
+            Ok(entry) => entry,
+            Err(cause) => {
+                report.unreadable = Some(Fault { line, entry: None, cause });
+                break;
+            }
+        };
+        let fault = |cause| Fault { line, entry: Some(entry.seq), cause };
+        if report.entries == 0 {
+            report.room.clone_from(&entry.room);
+        }
+        if report.chain.is_none() {
+            report.chain = link(&entry, &report).err().map(fault);
+        }
+        if report.rules.is_none() {
+            report.rules = replay.feed(&entry).err().map(fault);
+        }
+        report.take(&entry, drafts);
+        last = (line, entry.seq);
+    }
+    if report.unreadable.is_none() && report.entries == 0 {
+        report.unreadable = Some(Fault { line: 1, entry: None, cause: "the file holds no entries".into() });
+    }
+    if report.unreadable.is_none() && report.rules.is_none() {
+        report.rules = replay.finish().err().map(|cause| Fault { line: last.0, entry: Some(last.1), cause });
+    }
+    replay.room().title().clone_into(&mut report.title);
+    Ok(report)
+}
+
+impl Report {
+    fn take(&mut self, entry: &Entry, drafts: &[Digest]) {
+        (self.entries, self.runs, self.last_hash) = (self.entries + 1, entry.run, entry.hash);
+        if self.chain.is_none() && self.head == Some(entry.hash) {
+            self.anchored_at = Some(entry.seq);
+        }
+        if entry.sealed {
+            self.sealed += 1;
+            self.sealed_from.get_or_insert(entry.seq);
+        }
+        if entry.kind == "convened" {
+            self.ending = None;
+        } else if entry.kind == "done"
+            && let Ok(Event::Done(end)) = entry.event()
+        {
+            let is_wanted = end.sha256.is_some_and(|hash| drafts.contains(&hash));
+            self.ending = Some(Ending { run: entry.run, entry: entry.seq, hash: entry.hash, end });
+            if is_wanted {
+                self.draft_of.clone_from(&self.ending);
+            }
+        }
+    }
+}
+
+/// Whether this entry is the next link of the chain that has been read so far.
+fn link(entry: &Entry, so_far: &Report) -> Result<(), String> {
+    let expected = Seq(so_far.entries).next();
+    if entry.seq != expected {
+        return Err(format!("entry {expected} belongs here, so one is missing, repeated or out of order"));
+    }
+    if entry.envelope_hash() != entry.hash {
+        return Err("its envelope does not give its hash".into());
+    }
+    if entry.prev != so_far.last_hash {
+        return Err("its prev is not the hash of the entry before it".into());
+    }
+    if entry.room != so_far.room {
+        return Err("it belongs to another room".into());
+    }
+    if entry.id.is_none() && entry.text.is_none() && entry.data.is_none() && entry.body.is_none() {
+        return Ok(());
+    }
+    if entry.sealed {
+        return Err("it is marked as sealed, yet carries content".into());
+    }
+    if entry.content_digest() != Some(entry.digest) {
+        return Err("its id, text and data do not give its digest".into());
+    }
+    let promised = entry.data.as_ref().filter(|_| entry.kind == "draft").and_then(|data| data["sha256"].as_str());
+    match (promised, &entry.body) {
+        (None, None) => Ok(()),
+        (Some(hash), Some(body)) if Digest::of(body).to_string() == hash => Ok(()),
+        (Some(_), Some(_)) => Err("its body does not give its data.sha256".into()),
+        (Some(_), None) => Err("its body is missing".into()),
+        (None, Some(_)) => Err("it has a body that no hash covers".into()),
+    }
+}
