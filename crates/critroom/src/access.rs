@@ -52,7 +52,10 @@ pub(crate) fn account(data_dir: &DataDir) -> anyhow::Result<Api> {
     }
     match Credential::read(&dir)? {
         Some(Credential { url, token, .. }) => Ok(Api::new(url, Some(token))),
-        None => bail!("this needs an account, and {} holds none. Run `critroom serve` or `critroom login URL`.", dir.display()),
+        None => bail!(
+            "this needs an account, and {} holds none. Run `critroom serve` or `critroom login URL`.",
+            dir.display()
+        ),
     }
 }
 

@@ -1,12 +1,16 @@
 //! The one binary: parses the arguments and runs a command.
 
+mod access;
 mod archive;
 mod commands;
 mod database;
 mod listener;
 mod local;
+mod output;
+mod room_settings;
 mod terminal;
 mod text_file;
+mod waiting;
 
 use std::process::ExitCode;
 
@@ -33,6 +37,19 @@ enum Command {
     Account(commands::account::Args),
     Backup(commands::backup::Args),
     Restore(commands::restore::Args),
+    Review(commands::review::Args),
+    Demo(commands::demo::Args),
+    Login(commands::login::Args),
+    New(commands::new::Args),
+    Rooms(commands::rooms::Args),
+    Invite(commands::invite::Args),
+    Join(commands::join::Args),
+    Post(commands::post::Args),
+    Wait(commands::wait::Args),
+    Watch(commands::watch::Args),
+    Export(commands::export::Args),
+    Seat(commands::seat::Args),
+    Mcp(commands::mcp::Args),
     Completions(commands::completions::Args),
 }
 
@@ -44,6 +61,19 @@ fn main() -> ExitCode {
         Command::Account(args) => block_on(commands::account::run(args)),
         Command::Backup(args) => block_on(commands::backup::run(args)),
         Command::Restore(args) => block_on(commands::restore::run(args)),
+        Command::Review(args) => block_on(commands::review::run(args)),
+        Command::Demo(args) => block_on(commands::demo::run(args)),
+        Command::Login(args) => block_on(commands::login::run(args)),
+        Command::New(args) => block_on(commands::new::run(args)),
+        Command::Rooms(args) => block_on(commands::rooms::run(args)),
+        Command::Invite(args) => block_on(commands::invite::run(args)),
+        Command::Join(args) => block_on(commands::join::run(args)),
+        Command::Post(args) => block_on(commands::post::run(args)),
+        Command::Wait(args) => block_on(commands::wait::run(args)),
+        Command::Watch(args) => block_on(commands::watch::run(args)),
+        Command::Export(args) => block_on(commands::export::run(args)),
+        Command::Seat(args) => block_on(commands::seat::run(args)),
+        Command::Mcp(args) => block_on(commands::mcp::run(args)),
         Command::Completions(args) => commands::completions::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -38,7 +38,9 @@ impl Output {
         let Err(error) = result else { return result };
         let Some(Error::Refused(refusal)) = error.downcast_ref() else {
             if self.json {
-                terminal::json(&serde_json::json!({ "error": { "code": "could_not_run", "message": format!("{error:#}") } }));
+                terminal::json(
+                    &serde_json::json!({ "error": { "code": "could_not_run", "message": format!("{error:#}") } }),
+                );
             }
             return Err(error);
         };
@@ -75,7 +77,8 @@ pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> String {
     let width = |column: usize| rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0);
     let widths: [usize; N] = std::array::from_fn(width);
     let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).map(|(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None));
+        let cells =
+            row.iter().zip(widths).map(|(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None));
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")

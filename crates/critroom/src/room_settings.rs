@@ -22,7 +22,8 @@ pub(crate) struct SettingsArgs {
 
 /// A clap value parser for `NAME=VALUE`.
 pub(crate) fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or("a name and = come first")?;
+    let (name, value) =
+        text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or("a name and = come first")?;
     Ok((name.trim().into(), value.into()))
 }
 
@@ -75,7 +76,15 @@ mod tests {
 
     #[test]
     fn a_setting_takes_the_type_that_was_meant() {
-        let given = ["max_rounds=3", "blind=true", "chat=always", "brief=2027", "evidence=a, b", "budget.tokens=9", "lenses.Cy=1"];
+        let given = [
+            "max_rounds=3",
+            "blind=true",
+            "chat=always",
+            "brief=2027",
+            "evidence=a, b",
+            "budget.tokens=9",
+            "lenses.Cy=1",
+        ];
         let args = SettingsArgs { set: given.map(|text| assignment(text).unwrap()).into(), config: None };
         let meant = json!({
             "max_rounds": 3, "blind": true, "chat": "always", "brief": "2027", "evidence": ["a", "b"],

@@ -39,8 +39,13 @@ pub(crate) fn err(line: impl Display) {
     let _ = io::stderr().write_all(harmless(&format!("{line}\n")).as_bytes());
 }
 
-/// Prints one line of JSON to stdout. It loses nothing, since what a terminal would obey is written as `\u` escapes.
+/// Prints one line of JSON to stdout.
 pub(crate) fn json(value: &impl Serialize) {
+    raw(json_line(value).as_bytes());
+}
+
+/// It loses nothing and is harmless, since what a terminal would obey is written as `\u` escapes.
+pub(crate) fn json_line(value: &impl Serialize) -> String {
     let plain = serde_json::to_string(value).expect("what a command prints is plain data");
     let mut line = String::with_capacity(plain.len() + 1);
     for c in plain.chars() {
@@ -50,8 +55,7 @@ pub(crate) fn json(value: &impl Serialize) {
             line.push(c);
         }
     }
-    line.push('\n');
-    raw(line.as_bytes());
+    line + "\n"
 }
 
 /// Writes bytes to stdout as they are. Returns false once the reader has gone, which is no error. Any other failure,

@@ -4,9 +4,22 @@ pub(crate) mod account;
 pub(crate) mod backup;
 pub(crate) mod check;
 pub(crate) mod completions;
+pub(crate) mod demo;
+pub(crate) mod export;
+pub(crate) mod invite;
+pub(crate) mod join;
+pub(crate) mod login;
+pub(crate) mod mcp;
+pub(crate) mod new;
+pub(crate) mod post;
 pub(crate) mod restore;
+pub(crate) mod review;
+pub(crate) mod rooms;
+pub(crate) mod seat;
 pub(crate) mod serve;
 pub(crate) mod verify;
+pub(crate) mod wait;
+pub(crate) mod watch;
 
 /// The room refused, or the run ended without approval.
 pub(crate) const REFUSED: u8 = 1;

@@ -59,7 +59,8 @@ async fn convene(args: &Args) -> anyhow::Result<ExitCode> {
         None => account.me().await?.account.filter(|name| Name::parse(name).is_ok()).unwrap_or("Convener".into()),
     };
     let mut members = vec![NewMember { name: convener, roles: vec![Role::Convener], kind: Kind::Human }];
-    for (role, names) in [(Role::Creator, &args.creator), (Role::Critic, &args.critic), (Role::Checker, &args.checker)] {
+    for (role, names) in [(Role::Creator, &args.creator), (Role::Critic, &args.critic), (Role::Checker, &args.checker)]
+    {
         for name in names {
             match members.iter_mut().find(|member| member.name == *name && !member.roles.contains(&role)) {
                 Some(member) => member.roles.push(role),
@@ -77,7 +78,10 @@ async fn convene(args: &Args) -> anyhow::Result<ExitCode> {
     let made = account.convene(&room).await?;
     // The room may have composed a name's accents.
     let link = |name: &str| Some(made.seats.get(Name::parse(name).ok()?.as_str())?.link.clone());
-    let rows = room.members.iter().map(|member| [member.name.clone(), joined(&member.roles), link(&member.name).unwrap_or_default()]);
+    let rows = room
+        .members
+        .iter()
+        .map(|member| [member.name.clone(), joined(&member.roles), link(&member.name).unwrap_or_default()]);
     args.output.print(&made, format_args!("Room {}\n\n{}", made.id, table(&rows.collect::<Vec<_>>())));
     Ok(ExitCode::SUCCESS)
 }

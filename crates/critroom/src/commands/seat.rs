@@ -98,7 +98,9 @@ fn report(output: Output, progress: &Progress<'_>) {
             (json!({ "event": "abstained", "cause": failure.cause }), format!("Abstained: {}.", failure.cause))
         }
         Progress::Dropped => (json!({ "event": "dropped" }), "The turn has passed, so its work was dropped.".into()),
-        Progress::Lost(cause) => (json!({ "event": "reconnecting", "cause": cause }), format!("Reconnecting: {cause}.")),
+        Progress::Lost(cause) => {
+            (json!({ "event": "reconnecting", "cause": cause }), format!("Reconnecting: {cause}."))
+        }
     };
     if output.json {
         terminal::json(&event);

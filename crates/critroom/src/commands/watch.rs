@@ -41,7 +41,8 @@ async fn watch(args: &Args) -> anyhow::Result<ExitCode> {
             Update::Entry(entry) => {
                 seen = entry.seq;
                 over |= entry.kind == "done" && seen > view.head;
-                let is_read = if args.output.json { terminal::json(&entry) } else { show(&entry) };
+                let is_read =
+                    if args.output.json { terminal::raw(terminal::json_line(&entry).as_bytes()) } else { show(&entry) };
                 if !is_read {
                     break;
                 }

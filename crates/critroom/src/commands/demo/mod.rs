@@ -52,15 +52,21 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
 async fn demo(args: &Args, server: &LocalServer, interrupts: &mut Interrupts) -> anyhow::Result<()> {
     let account = Api::new(server.url.clone(), Some(server.token.clone()));
     let members = [(HOST, Role::Convener), (WRITER, Role::Creator), (CRITIC, Role::Critic), (NEWCOMER, Role::Critic)];
-    let members = members.map(|(name, role)| {
-        NewMember { name: name.into(), roles: vec![role], kind: if name == NEWCOMER { Kind::Human } else { Kind::Agent } }
+    let members = members.map(|(name, role)| NewMember {
+        name: name.into(),
+        roles: vec![role],
+        kind: if name == NEWCOMER { Kind::Human } else { Kind::Agent },
     });
     let settings = [("brief".into(), script::BRIEF.into())].into_iter().collect();
     let title = "Demo: the office move notice".into();
     let made = account.convene(&NewRoom { title, pattern: None, settings, members: members.into() }).await?;
     let issued = |name: &str| made.seats.get(name).with_context(|| format!("the server gave {name} no seat"));
     let seat = |token: &str| Seat { api: account.with_token(token), room: made.id.clone() };
-    let cast = Cast { host: seat(account.token()), writer: seat(&issued(WRITER)?.token), critic: seat(&issued(CRITIC)?.token) };
+    let cast = Cast {
+        host: seat(account.token()),
+        writer: seat(&issued(WRITER)?.token),
+        critic: seat(&issued(CRITIC)?.token),
+    };
     cast.host.say(script::WELCOME).await?;
     cast.writer.say(script::draft(DraftNumber(1), &[], &[])).await?;
 
@@ -98,7 +104,8 @@ impl Cast {
     async fn play(&self) -> Result<String, Error> {
         let mut feed = Feed::open(self.host.clone().with_patience(Duration::MAX), Seq(0), false);
         // A member with no socket is shown as away.
-        let mut present = [&self.writer, &self.critic].map(|seat| Feed::open(seat.clone().with_patience(Duration::MAX), Seq(0), false));
+        let mut present = [&self.writer, &self.critic]
+            .map(|seat| Feed::open(seat.clone().with_patience(Duration::MAX), Seq(0), false));
         loop {
             let [writer, critic] = &mut present;
             let update = tokio::select! {

@@ -119,9 +119,15 @@ fn excuse(item: &LedgerItem, text: &str) -> String {
 /// What the host says of a round that has just closed, given the newcomer's part in it.
 pub(super) fn remark(newcomer_had_must_fix: bool, newcomer_was_absent: bool) -> &'static str {
     match (newcomer_had_must_fix, newcomer_was_absent) {
-        (true, _) => "The round is closed, and your MUST-FIX is in the ledger. The creator may take it or decline it, but must answer. Then judge the new draft.",
-        (_, true) => "You sat that round out. Absence is never a pass, so the work cannot be approved until you give one.",
-        _ => "You passed, but another critic has a MUST-FIX. The work is approved only when every critic passes the same draft, so you will be asked again.",
+        (true, _) => {
+            "The round is closed, and your MUST-FIX is in the ledger. The creator may take it or decline it, but must answer. Then judge the new draft."
+        }
+        (_, true) => {
+            "You sat that round out. Absence is never a pass, so the work cannot be approved until you give one."
+        }
+        _ => {
+            "You passed, but another critic has a MUST-FIX. The work is approved only when every critic passes the same draft, so you will be asked again."
+        }
     }
 }
 

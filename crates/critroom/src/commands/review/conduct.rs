@@ -39,7 +39,12 @@ pub(super) struct Ended {
     pub(super) cause: Option<String>,
 }
 
-pub(super) async fn conduct(args: &Args, plan: &Plan, account: &Api, interrupts: &mut Interrupts) -> anyhow::Result<Ended> {
+pub(super) async fn conduct(
+    args: &Args,
+    plan: &Plan,
+    account: &Api,
+    interrupts: &mut Interrupts,
+) -> anyhow::Result<Ended> {
     let made = account.convene(&plan.room).await?;
     let convener = Seat { api: account.clone(), room: made.id.clone() }.with_patience(PATIENCE);
     let progress = Arc::new(Progress::new(&plan.room));
@@ -82,7 +87,8 @@ impl Run {
 
     fn seat_commands(&mut self, args: &Args, plan: &Plan) -> anyhow::Result<()> {
         let shell = |line: &String| Shell::new(line, &[self.convener.api.token()]);
-        let (first, later) = (args.creator.as_ref().map(shell), args.reviser.as_ref().or(args.creator.as_ref()).map(shell));
+        let (first, later) =
+            (args.creator.as_ref().map(shell), args.reviser.as_ref().or(args.creator.as_ref()).map(shell));
         let mut hands = Vec::new();
         for critic in &args.critics.0 {
             if let Some(line) = &critic.command {
@@ -95,7 +101,8 @@ impl Run {
         }
         if let Some(name) = &plan.checker {
             let commands = args.check.iter().map(|(name, line)| (name.clone(), shell(line))).collect();
-            let checks = Checks { seat: self.seat(name)?, commands, file_name: plan.file_name.clone(), timeout: args.timeout };
+            let checks =
+                Checks { seat: self.seat(name)?, commands, file_name: plan.file_name.clone(), timeout: args.timeout };
             hands.push((name, self.seat(name)?, Hand::Checks(Box::new(checks))));
         }
         for (name, seat, agent) in hands {

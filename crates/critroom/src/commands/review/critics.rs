@@ -20,7 +20,9 @@ pub(super) struct Critics(pub(super) Vec<Critic>);
 
 impl clap::Args for Critics {
     fn augment_args(command: Command) -> Command {
-        let flag = |name: &'static str, value, help| Arg::new(name).long(name).value_name(value).help(help).action(ArgAction::Append);
+        let flag = |name: &'static str, value, help| {
+            Arg::new(name).long(name).value_name(value).help(help).action(ArgAction::Append)
+        };
         command.args([
             flag("critic", "CMD", "A critic: a shell command that reads the prompt on stdin and prints its answer"),
             flag("name", "NAME", "Names the critic before it [default: from its command]"),

@@ -15,7 +15,10 @@ const DETAIL_BYTES: usize = 2000;
 
 pub(super) enum Hand {
     Critic(Shell),
-    Creator { first: Option<Shell>, later: Option<Shell> },
+    Creator {
+        first: Option<Shell>,
+        later: Option<Shell>,
+    },
     /// Sits in the convener's seat, and leaves its rulings to the review.
     Bridge(Option<Shell>),
     Checks(Box<Checks>),
@@ -54,9 +57,11 @@ pub(super) struct Checks {
 impl Checks {
     /// Runs the turn's first check, once. Only exit 0 passes, and one that hangs has failed.
     async fn evidence(&self, turn: &Turn) -> Result<String, Failure> {
-        let broke = |error: &dyn std::error::Error| Failure::new("the check could not be run").saying(&error.to_string());
+        let broke =
+            |error: &dyn std::error::Error| Failure::new("the check could not be run").saying(&error.to_string());
         let check = self.commands.iter().find(|(name, _)| turn.checks.first() == Some(name));
-        let ((name, shell), draft) = check.zip(turn.draft).ok_or(Failure::new("no command was given for this check"))?;
+        let ((name, shell), draft) =
+            check.zip(turn.draft).ok_or(Failure::new("no command was given for this check"))?;
         let text = self.seat.draft(1, draft.0).await.map_err(|error| broke(&error))?.text.unwrap_or_default();
         // A copy for each check, since one may change it.
         let folder = tempfile::tempdir().map_err(|error| broke(&error))?;

@@ -101,7 +101,8 @@ async fn review(args: &Args) -> anyhow::Result<ExitCode> {
 
     // The work is saved before anything else can fail.
     let out = args.out.as_ref().zip(ended.text.as_ref());
-    let saved = out.map(|(path, text)| fs::write(path, text).with_context(|| format!("cannot write {}", path.display())));
+    let saved =
+        out.map(|(path, text)| fs::write(path, text).with_context(|| format!("cannot write {}", path.display())));
     let out = out.map(|(path, _)| path.as_path()).filter(|_| matches!(saved, Some(Ok(()))));
     if args.output.json {
         terminal::json(&report(&ended, out));

@@ -38,7 +38,10 @@ pub(super) struct Plan {
 impl Plan {
     pub(super) fn of(args: &Args) -> anyhow::Result<Self> {
         let critics = &args.critics.0;
-        ensure!(!critics.is_empty() || !args.check.is_empty(), "nobody would review it. Give --critic CMD or --human NAME.");
+        ensure!(
+            !critics.is_empty() || !args.check.is_empty(),
+            "nobody would review it. Give --critic CMD or --human NAME."
+        );
         let (pattern, settings) = settings(args)?;
         ensure!(args.file.is_some() || settings.contains_key("brief"), "with no FILE, --creator needs a --brief.");
         let file = args.file.as_deref().filter(|path| *path != Path::new("-"));
@@ -49,10 +52,18 @@ impl Plan {
         let label = file_name.map(|name| one_line(&name.to_string_lossy())).filter(|label| !label.is_empty());
         let first_draft = args.file.as_deref().map(|path| first_draft(path, label.as_deref())).transpose()?;
 
-        let [convener, creator, checker, onlooker] = ["Review", "Author", "Checks", "Onlooker"].map(|name| unused(name, critics));
+        let [convener, creator, checker, onlooker] =
+            ["Review", "Author", "Checks", "Onlooker"].map(|name| unused(name, critics));
         let checker = (!args.check.is_empty()).then_some(checker);
-        let member = |name: &String, role: Option<Role>, kind| NewMember { name: name.clone(), roles: role.into_iter().collect(), kind };
-        let mut members = vec![member(&convener, Some(Role::Convener), Kind::Agent), member(&creator, Some(Role::Creator), Kind::Agent)];
+        let member = |name: &String, role: Option<Role>, kind| NewMember {
+            name: name.clone(),
+            roles: role.into_iter().collect(),
+            kind,
+        };
+        let mut members = vec![
+            member(&convener, Some(Role::Convener), Kind::Agent),
+            member(&creator, Some(Role::Creator), Kind::Agent),
+        ];
         members.extend(critics.iter().map(|critic| {
             member(&critic.name, Some(Role::Critic), if critic.command.is_some() { Kind::Agent } else { Kind::Human })
         }));
@@ -96,7 +107,10 @@ fn settings(args: &Args) -> anyhow::Result<(Pattern, Map<String, Value>)> {
     }
     let pattern = take_pattern(&mut settings).map(|name| Pattern::parse(&name)).transpose().map_err(Error::Refused)?;
     let pattern = pattern.unwrap_or_default();
-    ensure!(args.bridge.is_none() || pattern == Pattern::CriticLoop, "--bridge is for a critic loop. Give --preset too.");
+    ensure!(
+        args.bridge.is_none() || pattern == Pattern::CriticLoop,
+        "--bridge is for a critic loop. Give --preset too."
+    );
     if args.creator.is_none() && args.reviser.is_none() {
         settings.insert("max_rounds".into(), 1.into());
         settings.extend((pattern == Pattern::CriticLoop).then(|| ("on_limit".into(), "end".into())));
@@ -110,7 +124,9 @@ fn rubric(given: &str) -> anyhow::Result<Value> {
     }
     let path = Path::new(given);
     ensure!(path.exists(), "--rubric {given} is no file, and is not one of {}.", joined(shipped_rubrics().keys()));
-    read_table(path)?.remove("rubric").with_context(|| format!("{given} needs a [[rubric]] table, with name and asks, for each criterion."))
+    read_table(path)?
+        .remove("rubric")
+        .with_context(|| format!("{given} needs a [[rubric]] table, with name and asks, for each criterion."))
 }
 
 /// Structured, so that no line of the file is read as a part of the form.
@@ -125,10 +141,15 @@ fn first_draft(path: &Path, label: Option<&str>) -> anyhow::Result<Post> {
 }
 
 fn require_writable(out: &Path, input: Option<&Path>) -> anyhow::Result<()> {
-    let identity = |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
+    let identity =
+        |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
     let input = input.and_then(|path| identity(if path == Path::new("-") { Path::new("/dev/stdin") } else { path }));
-    ensure!(input.is_none() || input != identity(out), "--out names the input, which is never changed. Give another file.");
+    ensure!(
+        input.is_none() || input != identity(out),
+        "--out names the input, which is never changed. Give another file."
+    );
     ensure!(!out.is_dir(), "--out {} is a folder. Give a file.", out.display());
     let folder = out.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    access(if out.exists() { out } else { folder }, AccessFlags::W_OK).with_context(|| format!("cannot write {}", out.display()))
+    access(if out.exists() { out } else { folder }, AccessFlags::W_OK)
+        .with_context(|| format!("cannot write {}", out.display()))
 }

@@ -76,13 +76,15 @@ impl Progress {
                 Stance::Pass { .. } => (Mark::Pass, "passes it".into()),
                 Stance::MustFix { .. } => (Mark::Fail, "has a MUST-FIX".into()),
             },
-            Some(Event::Evidence(evidence)) => {
-                (Mark::of(evidence.pass), format!("{} {}", evidence.check, if evidence.pass { "passed" } else { "failed" }))
-            }
+            Some(Event::Evidence(evidence)) => (
+                Mark::of(evidence.pass),
+                format!("{} {}", evidence.check, if evidence.pass { "passed" } else { "failed" }),
+            ),
             Some(Event::Abstain(_)) => (Mark::Absent, "is absent".into()),
-            Some(Event::Tally(tally)) => {
-                (Mark::of(tally.passed), format!("round {} {}", tally.round, if tally.passed { "passed" } else { "failed" }))
-            }
+            Some(Event::Tally(tally)) => (
+                Mark::of(tally.passed),
+                format!("round {} {}", tally.round, if tally.passed { "passed" } else { "failed" }),
+            ),
             Some(Event::Verdict(_)) | None if entry.author.is_some() => (Mark::Plain, "has answered".into()),
             _ => return,
         };

@@ -81,7 +81,8 @@ impl Page<'_> {
                 Ok(Event::RoundClosed(closed)) => {
                     self.heading(&format!("Round {}, on draft {}", closed.round, closed.draft));
                     let silent = closed.absent.iter().chain(&closed.dropped);
-                    let silent: Vec<_> = silent.filter(|name| answers.iter().all(|entry| entry.author.as_ref() != Some(name))).collect();
+                    let silent: Vec<_> =
+                        silent.filter(|name| answers.iter().all(|entry| entry.author.as_ref() != Some(name))).collect();
                     self.answers(std::mem::take(&mut answers));
                     silent.into_iter().for_each(|name| self.item(Mark::Absent, name.as_str(), "absent"));
                 }
@@ -137,7 +138,11 @@ impl Page<'_> {
             self.round(round);
         }
         if !gate.guidance.rubric.is_empty() {
-            let bar = if gate.form == Form::Graded { format!(", and a score of {} to pass", gate.min_score) } else { String::new() };
+            let bar = if gate.form == Form::Graded {
+                format!(", and a score of {} to pass", gate.min_score)
+            } else {
+                String::new()
+            };
             self.heading(&format!("Rubric (vote: {}{bar})", word(&gate.vote)));
             if scorecard.criteria.is_empty() {
                 self.wrapped("  ", 2, &joined(gate.guidance.rubric.iter().map(|criterion| &criterion.name)));
@@ -167,7 +172,11 @@ impl Page<'_> {
         for verdict in verdicts {
             let vote = verdict.state.clone().unwrap_or_else(|| if verdict.passed() { "PASS" } else { "FAIL" }.into());
             let score = verdict.score.map(|score| format!(", {score}")).unwrap_or_default();
-            self.item(Mark::of(verdict.passed()), verdict.critic.as_ref().map_or("", Name::as_str), &format!("{vote}{score}"));
+            self.item(
+                Mark::of(verdict.passed()),
+                verdict.critic.as_ref().map_or("", Name::as_str),
+                &format!("{vote}{score}"),
+            );
         }
         round.absent.iter().chain(&round.dropped).for_each(|name| self.item(Mark::Absent, name.as_str(), "absent"));
         round.directives.iter().for_each(|directive| self.field("Asked", directive));
@@ -188,7 +197,9 @@ impl Page<'_> {
             (false, false) => style("NOT APPROVED").red(),
         };
         let draft = end.draft.unwrap_or_default();
-        let why = cause.as_ref().map(|cause| format!("The review ended because {cause}")).unwrap_or_else(|| match end.reason {
+        let why = cause.as_ref().map(|cause| format!("The review ended because {cause}")).unwrap_or_else(|| match end
+            .reason
+        {
             EndReason::AllPass => format!("Every critic passed draft {draft}"),
             EndReason::Passed => format!("Draft {draft} passed"),
             EndReason::Final => format!("Draft {draft} was called final, and nobody objected"),
