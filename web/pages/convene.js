@@ -60,9 +60,8 @@ export async function convenePage(token) {
     const others = /** @type {Values[]} */ (values.members)
       .filter(({ name }) => oneLine(name))
       .map(({ name, role, kind }) => ({ name: oneLine(name), roles: role ? [role] : [], kind }));
-    const { chosen } = pattern;
-    const settings = { ...chosen.settings, brief: values.brief.trim() || undefined };
-    const room = { title: oneLine(values.title) ?? "", pattern: chosen.pattern, settings, members: [you, ...others] };
+    const chosen = pattern.chosen(values.brief.trim() || null);
+    const room = { title: oneLine(values.title) ?? "", ...chosen, members: [you, ...others] };
     /** @type {{ id: string, seats: Record<string, Wire.Seat> }} */
     const made = await api("POST", "/rooms", token, room);
     for (const [name, seat] of Object.entries(made.seats)) issuedLinks.set(made.id, name, seat);

@@ -78,16 +78,16 @@ const FIELDS = template(`
   </div></details>`);
 
 /** @param {string} text */
-const number = (text) => (text === "" ? undefined : Number(text));
+const number = (text) => (text === "" ? null : Number(text));
 
 /** @param {string} minutes */
-export const seconds = (minutes) => (minutes === "" ? undefined : Math.round(Number(minutes) * 60));
+export const seconds = (minutes) => (minutes === "" ? null : Math.round(Number(minutes) * 60));
 
 /**
  * @template T
  * @param {T[]} list
  */
-const unlessEmpty = (list) => (list.length ? list : undefined);
+const unlessEmpty = (list) => (list.length ? list : null);
 
 /**
  * The rows in which anything was typed, each field on one line.
@@ -111,15 +111,15 @@ function gateSettings(values) {
   const split = filledRows(values.parts).map((row) => ({ ...row, after: eachLine(row.after.replaceAll(",", "\n")) }));
   return {
     preset,
-    rubric: preset === "decision" ? undefined : unlessEmpty(criteria),
-    states: preset === "decision" ? states : undefined,
+    rubric: preset === "decision" ? null : unlessEmpty(criteria),
+    states: preset === "decision" ? states : null,
     evidence: unlessEmpty(eachLine(preset === "evidence" ? values.checks : values.first_checks)),
-    min_score: preset === "panel" ? number(values.min_score) : undefined,
+    min_score: preset === "panel" ? number(values.min_score) : null,
     min_sources: number(values.min_sources),
-    sensitive: values.sensitive || undefined,
-    bridge: values.bridge ? "convener" : undefined,
-    budget: (budget.tokens ?? budget.seconds) === undefined ? undefined : budget,
-    lenses: lenses.length ? Object.fromEntries(lenses) : undefined,
+    sensitive: values.sensitive || null,
+    bridge: values.bridge ? "convener" : null,
+    budget: (budget.tokens ?? budget.seconds) === null ? null : budget,
+    lenses: lenses.length ? Object.fromEntries(lenses) : null,
     parts: unlessEmpty(split),
   };
 }
@@ -148,11 +148,15 @@ export class PatternFields extends HTMLElement {
     this.#showWhatApplies();
   }
 
-  /** The pattern and settings, as the API takes them. */
-  get chosen() {
+  /**
+   * The pattern and settings, as the API takes them. A null asks for the default, whatever an earlier run had.
+   * @param {string | null} brief
+   */
+  chosen(brief) {
     const values = readFields(this);
     const circle = values.preset === "circle";
     const settings = {
+      brief,
       max_rounds: number(values.max_rounds),
       turn_timeout_s: seconds(values.turn_timeout_s),
       creator_timeout_s: seconds(values.creator_timeout_s),

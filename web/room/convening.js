@@ -165,7 +165,7 @@ export const conveneAgain = (room) =>
       ],
       confirm: "Convene",
       keep: [room.notes, "dialog/convene"],
-      action: (values) => room.act("convened", values.differently ? pattern.chosen : {}),
+      action: (values) => room.act("convened", values.differently ? pattern.chosen(room.view.settings.brief) : {}),
     });
   });
 

@@ -62,7 +62,6 @@ export class DraftPane extends HTMLElement {
   #loading = Promise.resolve();
   /** @type {HTMLElement | null} */
   #prose = null;
-  #source = "";
   #ownQuote = "";
   #selected = "";
   #life = new AbortController();
@@ -193,13 +192,12 @@ export class DraftPane extends HTMLElement {
       const diff = mode === "changes" ? room.call("GET", `/diff?run=${run}&from=${since}&to=${draft}`) : null;
       const [text, compared] = await Promise.all([room.draftText(run, draft), diff]);
       if (showing !== this.#showing) return;
-      this.#source = text.text ?? "";
       const prose = el(mode === "read" ? "div.prose" : `div.lines.${mode}`);
       fill(ui.buttons, draftButtons(text, room.view.title, false));
       const label = text.label && said(text.text === null ? "p.lead" : "p.label", linkedLabel(text.label));
       fill(ui.text, label, text.text === null && el("p.muted", "This draft has no text here, only its label."), prose);
       ui.scroll.scrollTop = 0;
-      const blocks = mode === "read" ? renderedBlocks(text.html ?? []) : sourceBlocks(this.#source);
+      const blocks = mode === "read" ? renderedBlocks(text.html ?? []) : sourceBlocks(text.text ?? "");
       await pour(prose, compared ? diffBlocks(compared.spans) : blocks);
       if (showing !== this.#showing) return;
       if (!compared) this.#prose = prose;
@@ -239,7 +237,7 @@ export class DraftPane extends HTMLElement {
     const words = critiques && this.#chosen === this.#current ? this.#selection() : "";
     this.#ui.point.hidden = !words;
     if (!words) return this.#mark();
-    this.#selected = quoteFor(words, this.#source);
+    this.#selected = quoteFor(words);
     this.#room.dispatchEvent(new CustomEvent("selected", { detail: this.#selected }));
   }
 }

@@ -1,4 +1,4 @@
-// Finds the same words in a draft's source and in its rendering, whatever Markdown stands between them.
+// Marks quoted words in a rendered draft. Only letters and digits are compared, since a quote may be of the source.
 import { attrs, el } from "../ui/dom.js";
 
 /** A quote only has to find the place. */
@@ -12,7 +12,7 @@ const UNSEEN = /\]\([^)\n]{0,2000}\)|^[ \t>]{0,20}\d{1,9}[.)](?= )|\[[xX]\](?= )
 const skeleton = (text) => text.replace(NOT_LETTERS, "");
 
 /** @param {string} source */
-const visible = (source) => source.replace(UNSEEN, (unseen) => " ".repeat(unseen.length));
+const visible = (source) => source.replace(UNSEEN, "");
 
 /**
  * Where in `text` the letters from `from` to `to` of its skeleton lie.
@@ -30,22 +30,9 @@ function locate(text, from, to) {
   return [0, 0];
 }
 
-/**
- * The words to quote for a selection: as they were read, or as the source has them where it holds more than emphasis.
- * @param {string} selected
- * @param {string} source
- */
-export function quoteFor(selected, source) {
-  const oneLine = (/** @type {string} */ text) => text.replace(/\s+/g, " ").trim();
-  const shortened = (/** @type {string} */ text) =>
-    [...text.slice(0, 2 * LONGEST_QUOTE)].slice(0, LONGEST_QUOTE).join("");
-  const words = shortened(oneLine(selected));
-  const bare = (/** @type {string} */ text) => text.replace(/[\s*_]+/g, "");
-  if (source.includes(words) || bare(source).includes(bare(words))) return words;
-  const [seen, wanted] = [visible(source), skeleton(words)];
-  const found = wanted ? skeleton(seen).indexOf(wanted) : -1;
-  return found < 0 ? words : shortened(oneLine(source.slice(...locate(seen, found, found + wanted.length))));
-}
+/** @param {string} selected */
+export const quoteFor = (selected) =>
+  [...selected.slice(0, 4 * LONGEST_QUOTE).replace(/\s+/g, " ")].slice(0, LONGEST_QUOTE).join("").trim();
 
 /**
  * Wraps characters `start` to `end` of a block's text in marks, one for each text node.

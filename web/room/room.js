@@ -177,8 +177,9 @@ export class Room extends EventTarget {
     this.#sentKnownTo = this.entries.length;
     if (!this.entries.slice(after).some(mayDiffer)) return;
     try {
-      const { sent } = await this.call("GET", `/sent?after=${after}`);
+      const { sent, more } = await this.call("GET", `/sent?after=${after}`);
       for (const { seq, text } of sent) this.sent.set(seq, text);
+      if (more) this.#sentKnownTo = Math.min(this.#sentKnownTo, sent.at(-1).seq);
       if (sent.length) this.changed();
     } catch {
       // The next change asks again.

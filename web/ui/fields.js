@@ -115,9 +115,12 @@ export function clearRefusal(form) {
 }
 
 /** @param {Wire.Refusal} refusal */
-export function refusalNote({ message, hint }) {
-  const advice = hint?.includes("\n") ? fold("Show the form as text", () => said("pre", hint)) : hint && el("p", hint);
-  return attrs(el("div.refusal", el("p", el("strong", message)), advice), { role: "alert" });
+export function refusalNote({ message, hint = "" }) {
+  // A hint is a line of advice, a form to fill in as text, or the one and then the other.
+  const [first, ...rest] = hint.split("\n\n");
+  const [advice, form] = first.includes("\n") ? ["", hint] : [first, rest.join("\n\n")];
+  const typed = form && fold("How to type it as text", () => said("pre", form));
+  return attrs(el("div.refusal", el("p", el("strong", message)), advice && el("p", advice), typed), { role: "alert" });
 }
 
 let refusalsShown = 0;
