@@ -2,26 +2,29 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { test } from "node:test";
 
-import { root, startServer } from "./server.mjs";
+import { example, ROOT, Server } from "../browser/programs.js";
 
-test("the example agent takes a waiting turn and goes two rounds to approval", { timeout: 120_000 }, async (t) => {
-  const server = await startServer();
-  t.after(() => server.stop());
-  const example = (name) => readFile(join(root, "examples/circle", name), "utf8");
-  const room = await server.convene();
-  await server.post(room.seats.Bo, `DRAFT 1\n\n${await example("runbook.md")}`);
+test(
+  "the example agent takes a waiting turn, and outlasts a restart of the server",
+  { timeout: 120_000 },
+  async (t) => {
+    const server = await Server.start();
+    t.after(() => server.stop());
+    const room = await server.convene({ Ada: "convener", Bo: "creator", Cy: "critic agent" });
+    await room.post("Bo", `DRAFT 1\n\n${example("runbook.md")}`);
 
-  const env = { CRITROOM_SEAT: room.seats.Cy.link };
-  const agent = spawn(process.execPath, ["examples/agent.mjs"], { cwd: root, env, stdio: "inherit" });
-  t.after(() => agent.kill());
-  const exited = once(agent, "exit");
-  assert.match((await server.waitForTurn(room.seats.Bo)).prompt, /MUST-FIX: Settle the open TODO/);
-  await server.post(room.seats.Bo, `DRAFT 2\nTook Cy: named her.\n\n${await example("runbook-2.md")}`);
+    const env = { CRITROOM_SEAT: room.link("Cy") };
+    const agent = spawn(process.execPath, ["examples/agent.mjs"], { cwd: ROOT, env, stdio: "ignore" });
+    t.after(() => agent.kill());
+    const exited = once(agent, "exit");
+    assert.match((await room.call("Bo", "GET", "/prompt?wait=60")).prompt, /MUST-FIX: Settle the open TODO/);
+    await server.kill("SIGKILL");
+    await server.serve();
+    await room.post("Bo", `DRAFT 2\nTook Cy: named her.\n\n${example("runbook-2.md")}`);
 
-  assert.deepEqual(await exited, [0, null]);
-  assert.equal((await server.ending(room)).approved, true);
-});
+    assert.deepEqual(await exited, [0, null]);
+    assert.equal((await room.call("Ada", "GET", "")).end.approved, true);
+  },
+);

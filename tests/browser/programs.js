@@ -36,7 +36,7 @@ export class Server {
   /** Starts the process, on the same port as before if it has run already. */
   async serve() {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const data = join(this.#folder, "data");
+    const data = (this.dataDir = join(this.#folder, "data"));
     const flags = ["serve", "--listen", listen, "--data-dir", data, "--rate-limit", "0", "--signup", "open"];
     const env = Object.fromEntries(
       Object.entries(process.env).filter(([name]) => !/^(CRITROOM_|DATABASE_URL)/.test(name)),

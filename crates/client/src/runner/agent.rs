@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use critroom_engine::wire::{Action, Turn};
+use critroom_engine::wire::{Action, Post, Turn};
 
 pub trait Agent: Send + Sync {
     /// One try at a turn. The runner drops the future when time is up or the turn has passed, and that must end all
@@ -13,21 +13,23 @@ pub trait Agent: Send + Sync {
     fn takes(&self, action: Action) -> bool {
         action.is_awaited()
     }
+}
 
-    /// False for an agent that works from the turn alone, and so cannot have copied its answer from the prompt.
-    fn reads_prompt(&self) -> bool {
-        true
-    }
+pub enum Answer {
+    /// What a model or a program wrote, which is vetted before it is posted.
+    Text(String),
+    /// A structured post, in which no text can pass for a part of the form.
+    Built(Box<Post>),
 }
 
 pub struct Attempt {
-    pub answer: Result<String, Failure>,
+    pub answer: Result<Answer, Failure>,
     /// What it cost, whether or not it gave an answer.
     pub tokens: Option<u32>,
 }
 
-impl From<Result<String, Failure>> for Attempt {
-    fn from(answer: Result<String, Failure>) -> Self {
+impl From<Result<Answer, Failure>> for Attempt {
+    fn from(answer: Result<Answer, Failure>) -> Self {
         Self { answer, tokens: None }
     }
 }

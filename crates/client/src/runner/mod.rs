@@ -8,7 +8,7 @@ mod vet;
 
 use std::time::Duration;
 
-pub use agent::{Agent, Attempt, Failure};
+pub use agent::{Agent, Answer, Attempt, Failure};
 use critroom_engine::{
     Code, Refusal,
     message::Usage,
@@ -125,7 +125,8 @@ impl<A: Agent> Runner<A> {
                             report(Progress::Dropped);
                             return Ok(());
                         }
-                        asked = ask_again(prompt, &answer, &refusal, turn);
+                        let answer = if let Answer::Text(text) = &answer { text.as_str() } else { "" };
+                        asked = ask_again(prompt, answer, &refusal, turn);
                         // The refusal may quote the answer, which a blind round must not show to the others.
                         let failure = Failure::new(format!("its answer was not accepted, as {}", refusal.code));
                         let opening = answer.trim_start().lines().next().unwrap_or_default();
@@ -149,10 +150,14 @@ impl<A: Agent> Runner<A> {
     }
 
     /// Posts an answer, unless it is refused here or by the room.
-    async fn offer(&self, answer: &str, turn: &Turn, prompt: &str, usage: Option<Usage>) -> Result<Ack, Error> {
-        let prompt = if self.agent.reads_prompt() { prompt } else { "" };
+    async fn offer(&self, answer: &Answer, turn: &Turn, prompt: &str, usage: Option<Usage>) -> Result<Ack, Error> {
+        let about = Some(turn.about);
+        let answer = match answer {
+            Answer::Built(post) => return self.seat.post(Post { about, usage, ..*post.clone() }).await,
+            Answer::Text(text) => text,
+        };
         vet::require_no_echo(answer, prompt).map_err(Error::Refused)?;
-        let post = Post { text: Some(answer.into()), about: Some(turn.about), usage, ..Post::default() };
+        let post = Post { text: Some(answer.clone()), about, usage, ..Post::default() };
         let reading = match read::post(&post) {
             Ok(reading) => reading,
             Err(refusal) if refusal.code == Code::TooLarge => return Err(Error::Refused(refusal)),

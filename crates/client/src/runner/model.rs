@@ -7,7 +7,7 @@ use reqwest::StatusCode;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Agent, Attempt, Failure, agent::ANSWER_BYTES};
+use super::{Agent, Answer, Attempt, Failure, agent::ANSWER_BYTES};
 use crate::{
     api::{http_for, retry_after},
     error::root_cause,
@@ -73,7 +73,10 @@ impl Model {
 impl Agent for Model {
     async fn answer(&self, _: &Turn, prompt: &str) -> Attempt {
         match self.complete(prompt).await {
-            Ok(completion) => Attempt { answer: text(&completion["choices"][0]), tokens: tokens(&completion["usage"]) },
+            Ok(completion) => Attempt {
+                answer: text(&completion["choices"][0]).map(Answer::Text),
+                tokens: tokens(&completion["usage"]),
+            },
             Err(failure) => Err(failure).into(),
         }
     }

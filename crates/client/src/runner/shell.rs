@@ -16,7 +16,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Agent, Attempt, Failure, agent::ANSWER_BYTES, group::Group};
+use super::{Agent, Answer, Attempt, Failure, agent::ANSWER_BYTES, group::Group};
 
 /// How long after a command's exit its output may still arrive, through a filter that it left running.
 const LINGER: Duration = Duration::from_millis(250);
@@ -131,7 +131,7 @@ impl Shell {
 
 impl Agent for Shell {
     async fn answer(&self, turn: &Turn, prompt: &str) -> Attempt {
-        self.ask(turn, prompt).await.into()
+        self.ask(turn, prompt).await.map(Answer::Text).into()
     }
 }
 

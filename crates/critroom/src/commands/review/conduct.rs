@@ -8,7 +8,7 @@ use critroom_client::{
     runner::{Runner, Shell, Stopped},
 };
 use critroom_engine::{
-    Digest, Entry, Event, Name, Seq,
+    Code, Digest, Entry, Event, Name, Seq,
     event::End,
     wire::{self, RoomMade, View},
 };
@@ -156,8 +156,13 @@ impl Run {
                 Some(Event::Done(end)) => return Ok((end, hash, record)),
                 Some(Event::Escalated(escalated)) => {
                     let cause = format!("it escalated, as {}", escalation(escalated.escalation));
-                    self.convener.say(format!("RULING · abandon · Nobody is here to rule, and {cause}.")).await?;
-                    self.cause = Some(cause);
+                    match self.convener.say(format!("RULING · abandon · Nobody is here to rule, and {cause}.")).await
+                    {
+                        Ok(_) => self.cause = Some(cause),
+                        // The run has ended, or the operator has ruled, in the meantime.
+                        Err(error) if matches!(error.code(), Some(Code::RunOver | Code::NotEscalated)) => {}
+                        Err(error) => return Err(error.into()),
+                    }
                 }
                 _ => {}
             }

@@ -4,10 +4,16 @@ use std::{fs, path::PathBuf, time::Duration};
 
 use critroom_client::{
     Seat,
-    runner::{Agent, Attempt, Failure, Finished, Keep, Shell, ending},
+    runner::{Agent, Answer, Attempt, Failure, Finished, Keep, Shell, ending},
 };
-use critroom_engine::wire::{Action, Turn};
+use critroom_engine::{
+    read,
+    wire::{Action, Post, Turn},
+};
+use serde_json::json;
 use tokio::time::timeout;
+
+use crate::output::indented;
 
 /// How much of a check's output is its detail.
 const DETAIL_LINES: usize = 20;
@@ -41,10 +47,6 @@ impl Agent for Hand {
     fn takes(&self, action: Action) -> bool {
         action.is_awaited() && action != Action::Rule
     }
-
-    fn reads_prompt(&self) -> bool {
-        !matches!(self, Self::Checks(_))
-    }
 }
 
 pub(super) struct Checks {
@@ -56,7 +58,7 @@ pub(super) struct Checks {
 
 impl Checks {
     /// Runs the turn's first check, once. Only exit 0 passes, and one that hangs has failed.
-    async fn evidence(&self, turn: &Turn) -> Result<String, Failure> {
+    async fn evidence(&self, turn: &Turn) -> Result<Answer, Failure> {
         let broke =
             |error: &dyn std::error::Error| Failure::new("the check could not be run").saying(&error.to_string());
         let check = self.commands.iter().find(|(name, _)| turn.checks.first() == Some(name));
@@ -74,7 +76,15 @@ impl Checks {
             Err(_) => (false, format!("The check timed out after {} s.", self.timeout.as_secs_f64())),
         };
         let detail = detail.replace(&format!("{}/", folder.path().display()), "");
-        Ok(format!("EVIDENCE · draft {draft} · {name} · {}\n{detail}", if pass { "PASS" } else { "FAIL" }))
+        let evidence = |detail: Option<&str>| {
+            let data = json!({ "draft": draft, "check": name, "pass": pass, "detail": detail });
+            Post { kind: Some("evidence".into()), data: Some(data), ..Post::default() }
+        };
+        // Output that looks like a form or a template is refused as a detail, and must not cost the result.
+        let set_off = indented(&detail.replace('<', "‹"), "| ");
+        let mut posts =
+            [&detail, &set_off].into_iter().filter(|text| !text.is_empty()).map(|text| evidence(Some(text)));
+        Ok(Answer::Built(Box::new(posts.find(|post| read::post(post).is_ok()).unwrap_or_else(|| evidence(None)))))
     }
 }
 
