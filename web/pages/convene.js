@@ -52,7 +52,8 @@ export async function convenePage(token) {
   const pattern = new PatternFields(info.rubrics);
   ui.pattern.append(pattern);
   const notes = new Notes("convene");
-  control(ui.form, "you").value = device.get(`convener/${me.account}`) ?? me.account;
+  // The account that the server made for its operator has no password, and no name that a person chose.
+  control(ui.form, "you").value = device.get(`convener/${me.account}`) ?? (me.has_password ? me.account : "");
   keepFields(ui.form, notes, "form");
 
   onSubmit(ui.form, async (values) => {

@@ -11,7 +11,7 @@ import { heading, page } from "./frame.js";
 const BOX = template(`
   <form class="search" role="search" data-part="form">
     <svg class="icon" aria-hidden="true"><use href="#i-search"/></svg>
-    <input name="q" type="search" dir="auto" aria-label="Search your rooms" placeholder="Where did we decline pricing?">
+    <input name="q" type="search" dir="auto" aria-label="Search your rooms" placeholder="Search your rooms">
     <button>Search</button>
   </form>`);
 

@@ -35,12 +35,9 @@ export async function signInPage(why) {
     account.signIn(token);
     reopen();
   });
-  const pitch = el(
-    "p.lead",
-    "One writer, a few critics, and one thing to fix from each. Round by round, until it is done.",
-  );
+  const pitch = el("p.lead", "One writer, a few critics, and one thing to fix from each, until the work is done.");
   const opening = why ? notice("accent", why) : pitch;
-  return page("Sign in", "narrow", heading("Better drafts, by circle"), opening, heldSeats(), content);
+  return page("Sign in", "narrow", heading("Better drafts, round by round"), opening, heldSeats(), content);
 }
 
 export async function signInByLink() {

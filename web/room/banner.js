@@ -45,6 +45,7 @@ function offers(room, call) {
 /** @param {Wire.View} view */
 function roster(view) {
   const names = view.end ? [] : view.phase === "critiquing" ? view.roster : view.waiting_on;
+  if (names.length === 1 && names[0] === view.you.name) return null;
   const awaitedFirst = names.length > MOST_CHIPS ? [...new Set([...view.waiting_on, ...names])] : names;
   const chips = awaitedFirst.slice(0, MOST_CHIPS).map((name) => {
     const member = view.members.find((each) => each.name === name);

@@ -61,13 +61,18 @@ const shellQuoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** @param {Wire.Seat} seat */
 function agentLines({ link, token }) {
+  const long = new RegExp(`(${[link, token].map((each) => each.replace(/\W/g, "\\$&")).join("|")})`);
   /** @type {(words: string, text: () => string) => HTMLElement} */
-  const way = (words, text) =>
-    el(
-      "div.stack.tight",
-      el("p.muted", words),
-      el("div.copy-field", el("pre", text()), copyButton("Copy", text, ".small")),
+  const way = (words, text) => {
+    // The link and the token are clipped from view only, so selecting the line by hand still takes all of it.
+    const shown = el(
+      "pre",
+      ...text()
+        .split(long)
+        .map((piece, index) => (index % 2 ? el("span.clipped", piece) : piece)),
     );
+    return el("div.stack.tight", el("p.muted", words), el("div.copy-field", shown, copyButton("Copy", text, ".small")));
+  };
   const seat = `CRITROOM_SEAT=${shellQuoted(link)}`;
   const command = attrs(document.createElement("input"), {
     placeholder: "CMD",

@@ -132,6 +132,8 @@ export function draftForm(room, partName) {
     return entry?.kind === "draft" && fold(["Builds on: ", el("bdi", entry.data.part)], () => said("pre", entry.body));
   });
   const directives = turn.directives && el("div.recall", labelled("Changes asked for", bullets(turn.directives, "ol")));
+  const opens = "Posting opens round 1. A draft is never edited afterwards: changes go into the next one.";
+  const first = !part && turn.draft === 1 && el("p.muted", opens);
   const label = attrs(el("input"), { name: "label", dir: "auto", placeholder: "A title, a version or a link" });
   const post = el("button.primary", part ? "Post this part" : `Post draft ${turn.draft}`);
   const buttons = actions(post);
@@ -139,7 +141,7 @@ export function draftForm(room, partName) {
 
   return new AnswerForm(room, {
     subject: partName,
-    content: [directives, note?.content, ...earlierParts, content, field("Label (optional)", label), buttons],
+    content: [directives, note?.content, ...earlierParts, first, field("Label (optional)", label), content, buttons],
     compose(values) {
       const data = {
         draft: turn.draft,
