@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use nix::unistd::geteuid;
 
+use crate::durable;
 use crate::error::{Error, at};
 use crate::owner::Owner;
 use crate::programs::Programs;
@@ -121,10 +122,9 @@ impl Cluster {
         for letters in ["C.UTF-8", "C"] {
             let mut initdb = self.owner.command(&programs.path("initdb"));
             initdb.args(["--auth=trust", "--encoding=UTF8", "--locale=C", "--lc-ctype", letters, "--username", ROLE]);
-            let status = initdb.arg("-D").arg(way.path()).stderr(self.log()?).status();
+            let status = initdb.args(["--no-sync", "-D"]).arg(way.path()).stderr(self.log()?).status();
             if status.map_err(|cause| self.failure_to_run("initdb", &cause))?.success() {
-                fs::rename(side.path(), self.pgdata()).map_err(at(&self.dir))?;
-                return File::open(&self.dir).and_then(|dir| dir.sync_all()).map_err(at(&self.dir));
+                return durable::rename(side.path(), &self.pgdata()).map_err(at(&self.dir));
             }
         }
         Err(self.failure())

@@ -1,6 +1,7 @@
 //! A private Postgres under a data directory: found or fetched, started with fsync on, and kept running.
 
 mod cluster;
+mod durable;
 mod error;
 #[cfg(feature = "fetch")]
 mod fetch;

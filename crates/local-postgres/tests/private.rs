@@ -1,7 +1,9 @@
 //! The private Postgres, run for real.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use critroom_local_postgres::{Error, Postgres, Socket};
@@ -61,9 +63,6 @@ async fn a_commit_outlives_kill_9_even_deep_in_a_closed_folder() {
 
 #[tokio::test]
 async fn a_stranger_who_got_the_old_process_id_is_neither_signalled_nor_in_the_way() {
-    use std::os::unix::fs::MetadataExt;
-    use std::os::unix::process::CommandExt;
-
     let dir = tempfile::tempdir().unwrap();
     let postgres = Postgres::start(dir.path(), None).await.unwrap();
     let pid_file = dir.path().join("postgres/postmaster.pid");
@@ -71,8 +70,7 @@ async fn a_stranger_who_got_the_old_process_id_is_neither_signalled_nor_in_the_w
     postgres.stop().await;
 
     let owner = fs::metadata(dir.path().join("postgres")).unwrap().uid();
-    let mut stranger =
-        std::process::Command::new("cat").uid(owner).stdin(std::process::Stdio::piped()).spawn().unwrap();
+    let mut stranger = Command::new("cat").uid(owner).stdin(Stdio::piped()).spawn().unwrap();
     fs::write(&pid_file, record.replacen(&old, &stranger.id().to_string(), 1)).unwrap();
     fs::write(dir.path().join("postgres.lock"), stranger.id().to_string()).unwrap();
 
@@ -93,8 +91,35 @@ async fn the_wrong_programs_are_refused_with_the_version_needed() {
 
     // Written by another process: a file that this one has open while it forks cannot be run.
     let script = "printf '#!/bin/sh\\necho \"postgres (PostgreSQL) 17.2\"' > postgres && chmod +x postgres";
-    assert!(std::process::Command::new("sh").args(["-c", script]).current_dir(&bin).status().unwrap().success());
+    assert!(Command::new("sh").args(["-c", script]).current_dir(&bin).status().unwrap().success());
     fs::write(data.join("postgres/PG_VERSION"), "16\n").unwrap();
     let refusal = Postgres::start(&data, Some(&bin)).await.unwrap_err().to_string();
     assert!(refusal.contains("needs Postgres 16") && refusal.contains("holds 17"), "{refusal}");
+}
+
+#[tokio::test]
+async fn an_orphan_is_stopped_before_a_new_postgres_starts() {
+    let dir = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap();
+    let first = Postgres::start(dir.path(), None).await.unwrap();
+    let program = ask(&first.url(), "SELECT setting FROM pg_config WHERE name = 'BINDIR'").await.unwrap() + "/postgres";
+    first.stop().await;
+
+    // As a server leaves it that is killed together with the shell that would have stopped it.
+    let pgdata = dir.path().join("postgres");
+    let lock = fs::File::open(dir.path().join("postgres.lock")).unwrap();
+    lock.lock().unwrap();
+    let mut orphan = Command::new(program)
+        .args(["-h", "", "-k", ".", "-p", "5432", "-D"])
+        .arg(&pgdata)
+        .uid(fs::metadata(&pgdata).unwrap().uid())
+        .current_dir("/")
+        .stdin(lock)
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    until(async || Socket::of_running(dir.path()).is_some()).await;
+
+    let second = Postgres::start(dir.path(), None).await.unwrap();
+    assert!(orphan.wait().unwrap().success());
+    assert_eq!(ask(&second.url(), "SELECT 'up'").await.unwrap(), "up");
 }

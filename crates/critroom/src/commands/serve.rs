@@ -117,7 +117,7 @@ async fn start(args: &Args, listener: &Listener) -> anyhow::Result<(Server, Data
         Some(url) => terminal::out(format_args!("Its data is in {}", without_secrets(&url))),
         None => terminal::out(format_args!("Its data is in {}", args.database.data_dir.path()?.display())),
     }
-    terminal::out(format_args!("\nSign in with this link, which works once:\n  {sign_in}\n"));
+    terminal::out(format_args!("\nSign in with this link, which works once within a day:\n  {sign_in}\n"));
     if let Some(notice) = reach_notice(listener.address, args.public_url.as_ref()) {
         terminal::out(format_args!("{notice}\n"));
     }

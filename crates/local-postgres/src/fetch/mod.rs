@@ -86,7 +86,7 @@ async fn install(shelf: &Path, prefix: &Path, channel: &str, major: u32) -> Resu
         .with_reporter(Progress { bar, downloads: Mutex::default() })
         .install(&built, packages)
         .await?;
-    Ok(fs::rename(built, prefix)?)
+    Ok(crate::durable::rename(&built, prefix)?)
 }
 
 /// Postgres and the libraries it needs, for this machine.
