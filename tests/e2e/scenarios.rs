@@ -81,7 +81,8 @@ async fn play(server: &Server, Scenario { title, room, steps }: Scenario, transp
                 let socket = sockets.get_mut(who).unwrap();
                 socket.entries_up_to(room.view(who).await["head"].as_u64().unwrap()).await;
                 // Someone who has lost a role cannot be made to forget what they were sent while they had it.
-                let lost_a_role = socket.entries().iter().any(|entry| entry["kind"] == "leaving" && entry["author"] == **who);
+                let lost_a_role =
+                    socket.entries().iter().any(|entry| entry["kind"] == "leaving" && entry["author"] == **who);
                 assert!(lost_a_role || !json!(socket.frames).to_string().contains(text), "{at}");
             }
         }
@@ -95,7 +96,10 @@ async fn play(server: &Server, Scenario { title, room, steps }: Scenario, transp
         let mut folded = json!(whole.view(&member.name, Timestamp::default()));
         // A deadline allows for the server's start, and one may fire between the two reads.
         folded["turn"]["deadline"] = live["turn"]["deadline"].clone();
-        assert!(live == folded || live["head"] != folded["head"] && !live["turn"]["deadline"].is_null(), "{title}: the fold of the stored entries is not the live state");
+        assert!(
+            live == folded || live["head"] != folded["head"] && !live["turn"]["deadline"].is_null(),
+            "{title}: the fold of the stored entries is not the live state"
+        );
     }
 }
 
@@ -115,9 +119,13 @@ async fn assert_socket_told_the_record(title: &str, room: &Room, name: &str, soc
     assert_chain(&stored);
     assert_chain(&live);
     let revealed = live.iter().flat_map(|entry| entry["reveals"].as_array().into_iter().flatten());
-    let texts: BTreeMap<_, &Value> = live.iter().chain(revealed).map(|entry| (entry["seq"].as_u64(), &entry["text"])).collect();
+    let texts: BTreeMap<_, &Value> =
+        live.iter().chain(revealed).map(|entry| (entry["seq"].as_u64(), &entry["text"])).collect();
     for (entry, sent) in stored.iter().zip(&live) {
         assert_eq!(entry["hash"], sent["hash"], "{title}");
-        assert!(entry["sealed"] == true || *texts[&entry["seq"].as_u64()] == entry["text"], "{title}: {name} lacks {entry}");
+        assert!(
+            entry["sealed"] == true || *texts[&entry["seq"].as_u64()] == entry["text"],
+            "{title}: {name} lacks {entry}"
+        );
     }
 }

@@ -8,6 +8,7 @@ mod invites;
 mod pages;
 mod prompts;
 mod reading;
+mod reports;
 mod rooms;
 
 use std::{sync::Arc, time::Instant};
@@ -52,6 +53,11 @@ pub(crate) fn router(node: &Arc<Node>, extra: Router) -> Router {
         .routes(routes!(reading::sent))
         .routes(routes!(reading::refusals))
         .routes(routes!(reading::search))
+        .routes(routes!(reports::draft))
+        .routes(routes!(reports::compare))
+        .routes(routes!(reports::render))
+        .routes(routes!(reports::audit))
+        .routes(routes!(reports::export))
         .routes(routes!(socket::websocket))
         .split_for_parts();
     let api = api

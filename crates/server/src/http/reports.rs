@@ -1,0 +1,244 @@
+//! Routes that are worked out from the record: drafts, their differences, the audit and the exports.
+
+use std::{
+    io::{self, BufWriter, Write},
+    sync::Arc,
+};
+
+use axum::{
+    Json,
+    body::Body,
+    extract::State,
+    http::header,
+    response::{IntoResponse, Response},
+};
+use bytes::Bytes;
+use critroom_engine::{
+    Code, DraftNumber, Entry, Room, Seq,
+    limits::BODY_BYTES,
+    wire::{DraftText, View},
+};
+use critroom_reports::{Audit, diff, export::Format, markdown};
+use futures_util::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use tokio::{runtime::Handle, sync::mpsc, time::timeout};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    extract::{Anybody, InPath, Query, RoomId, Sent},
+    invites::Text,
+};
+use crate::{
+    limits,
+    node::{Node, off_thread},
+    refused::{Refused, Result},
+    room::Seat,
+};
+
+const CHUNK_BYTES: usize = 64 * 1024;
+const READ_BYTES: usize = 1024 * 1024;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub(super) struct WhichDraft {
+    draft: u32,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct DraftOptions {
+    /// The present one by default.
+    run: Option<u32>,
+    /// Whether to render the text too.
+    #[serde(default)]
+    html: bool,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct TwoDrafts {
+    from: u32,
+    to: u32,
+    /// The present one by default.
+    run: Option<u32>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct ExportOptions {
+    /// `jsonl` by default.
+    #[param(inline)]
+    format: Option<Format>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Difference {
+    spans: Vec<diff::Span>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Rendered {
+    /// Sanitised HTML, one string for each run of top-level blocks.
+    html: Vec<String>,
+}
+
+async fn draft_text(seat: &Seat, run: Option<u32>, draft: u32) -> Result<DraftText> {
+    let (run, found) = {
+        let room = &seat.state()?.room;
+        let run = run.unwrap_or(room.run());
+        (run, room.draft(run, DraftNumber(draft)).cloned())
+    };
+    let hint = "The room view lists the drafts of the present run.";
+    let found = found.ok_or_else(|| Refused::new(Code::NotFound, format!("Run {run} has no draft {draft}."), hint))?;
+    let bodies = seat.live.bodies(&seat.node, &found.entries).await?;
+    let parts: Vec<&str> = found.entries.iter().filter_map(|seq| bodies.get(seq).map(|body| &**body)).collect();
+    let text = (!parts.is_empty()).then(|| parts.join("\n\n"));
+    Ok(DraftText { run, draft: found.draft, label: found.label, text, html: None })
+}
+
+/// A draft's whole text
+#[utoipa::path(
+    get, path = "/rooms/{id}/drafts/{draft}", params(RoomId, WhichDraft, DraftOptions),
+    responses((status = 200, body = DraftText)),
+)]
+pub(super) async fn draft(
+    seat: Seat,
+    InPath(which): InPath<WhichDraft>,
+    Query(options): Query<DraftOptions>,
+) -> Result<Json<DraftText>> {
+    let draft = draft_text(&seat, options.run, which.draft).await?;
+    if !options.html {
+        return Ok(Json(draft));
+    }
+    let rendering = move || DraftText { html: Some(markdown::render(draft.text.as_deref().unwrap_or(""))), ..draft };
+    off_thread(&seat.node.reporting, rendering).await.map(Json)
+}
+
+/// Two drafts, compared word by word
+#[utoipa::path(get, path = "/rooms/{id}/diff", params(RoomId, TwoDrafts), responses((status = 200, body = Difference)))]
+pub(super) async fn compare(seat: Seat, Query(which): Query<TwoDrafts>) -> Result<Json<Difference>> {
+    let from = draft_text(&seat, which.run, which.from).await?;
+    let to = draft_text(&seat, Some(from.run), which.to).await?;
+    let comparing = move || diff::words(&from.text.unwrap_or_default(), &to.text.unwrap_or_default());
+    Ok(Json(Difference { spans: off_thread(&seat.node.reporting, comparing).await? }))
+}
+
+/// Render Markdown as a draft would be
+#[utoipa::path(post, path = "/render", request_body = Text, responses((status = 200, body = Rendered)))]
+pub(super) async fn render(
+    State(node): State<Arc<Node>>,
+    _: Anybody,
+    Sent(Text { text }): Sent<Text, { limits::POST_BYTES }>,
+) -> Result<Json<Rendered>> {
+    if text.len() > BODY_BYTES {
+        return Err(Refused::new(Code::TooLarge, "A draft may have 2 MiB at most.", "Shorten it.").field("text"));
+    }
+    Ok(Json(Rendered { html: off_thread(&node.reporting, move || markdown::render(&text)).await? }))
+}
+
+/// A room as one member could see it at one moment, for a blocking thread to read.
+struct Record {
+    seat: Seat,
+    room: Room,
+    view: View,
+    runtime: Handle,
+}
+
+impl Record {
+    fn of(seat: Seat) -> Result<Self> {
+        let (room, view) = {
+            let state = seat.state()?;
+            (state.room.clone(), seat.view_of(&state)?)
+        };
+        Ok(Self { seat, room, view, runtime: Handle::current() })
+    }
+
+    /// One page is in memory at a time.
+    fn entries(&self, with_bodies: bool) -> impl Iterator<Item = io::Result<Entry>> {
+        let (mut at, mut page) = (Seq(0), Vec::new().into_iter());
+        std::iter::from_fn(move || {
+            if page.len() == 0 && at < self.room.head() {
+                let reading = self.seat.page_as_of(&self.room, at, with_bodies.then_some(READ_BYTES));
+                match self.runtime.block_on(reading) {
+                    Ok(read) => page = read.into_iter(),
+                    Err(refused) => return Some(Err(io::Error::other(refused))),
+                }
+            }
+            let stored = page.next()?;
+            at = stored.seq;
+            Some(stored.entry().map_err(io::Error::other))
+        })
+    }
+}
+
+fn refused(error: io::Error) -> Refused {
+    error.downcast().unwrap_or_else(|_| Refused::unavailable())
+}
+
+/// The audit: who flagged what, what became of it, and how each member got their seat
+#[utoipa::path(get, path = "/rooms/{id}/audit", params(RoomId), responses((status = 200, body = Audit)))]
+pub(super) async fn audit(State(node): State<Arc<Node>>, seat: Seat) -> Result<Json<Audit>> {
+    let record = Record::of(seat)?;
+    off_thread(&node.exporting, move || Audit::of(&record.view, record.entries(false)))
+        .await?
+        .map(Json)
+        .map_err(refused)
+}
+
+/// Hands what is written to a response's body, and waits for its reader.
+struct Download {
+    chunks: mpsc::Sender<Bytes>,
+    runtime: Handle,
+}
+
+impl Write for Download {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let chunk = &bytes[..bytes.len().min(CHUNK_BYTES)];
+        let sending = async { timeout(limits::STALL, self.chunks.send(Bytes::copy_from_slice(chunk))).await };
+        self.runtime.block_on(sending)?.map(|()| chunk.len()).map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Export the record, as this member may see it
+///
+/// The file is streamed. If it cannot be finished the connection is cut, so a part never passes for the whole.
+#[utoipa::path(
+    get, path = "/rooms/{id}/export", params(RoomId, ExportOptions),
+    responses((status = 200, description = "The file", content_type = "application/octet-stream")),
+)]
+pub(super) async fn export(seat: Seat, Query(options): Query<ExportOptions>) -> Result<Response> {
+    let format = options.format.unwrap_or(Format::Jsonl);
+    let disposition = format!("attachment; filename=\"critroom-{}.{}\"", seat.live.id, format.extension());
+    let (places, record) = (seat.node.exporting.clone(), Record::of(seat)?);
+    let (chunks, mut written) = mpsc::channel(2);
+    let download = Download { chunks, runtime: Handle::current() };
+    let writing = tokio::spawn(async move {
+        let write = move || {
+            let mut out = BufWriter::with_capacity(CHUNK_BYTES, download);
+            let written =
+                critroom_reports::export::write(format, &record.view, |bodies| record.entries(bodies), &mut out);
+            let finished = written.and_then(|()| out.flush());
+            drop(out.into_parts());
+            finished.map_err(refused)
+        };
+        off_thread(&places, write).await?
+    });
+    let ending = async { writing.await.unwrap_or_else(|_| Err(Refused::unavailable())).map(|()| Bytes::new()) };
+    let body = match written.recv().await {
+        Some(first) => {
+            let rest = stream::poll_fn(move |context| written.poll_recv(context));
+            Body::from_stream(stream::iter([first]).chain(rest).map(Ok).chain(stream::once(ending)))
+        }
+        None => Body::from(ending.await?),
+    };
+    let headers = [
+        (header::CONTENT_TYPE, format.media_type()),
+        (header::CONTENT_DISPOSITION, &disposition),
+        (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'"),
+    ];
+    Ok((headers, body).into_response())
+}
