@@ -106,3 +106,18 @@ fn messages_are_read_as_their_cases_say() {
 fn verdicts_are_read_as_their_cases_say() {
     run("verdicts.toml");
 }
+
+#[test]
+fn other_spellings_are_read_as_the_same_messages() {
+    run("spellings.toml");
+}
+
+#[test]
+fn other_spellings_are_read_as_the_same_verdicts() {
+    run("verdict-spellings.toml");
+}
+
+#[test]
+fn structured_posts_meet_the_same_rules() {
+    run("posts.toml");
+}

@@ -2,7 +2,7 @@
 
 use super::{
     Notes,
-    header::{Header, Opens},
+    header::{Header, Opens, verdict_line},
     label::{Label, Style, Value},
     line::{Line, heading, item, trim, undressed},
     prose::{second_sentence, split_at_semicolons, unquoted},
@@ -40,6 +40,7 @@ fn field(text: &str) -> Option<(Field, Label)> {
     let named = Label::of(text).and_then(|label| {
         let field = match label.name.trim_end_matches(|c: char| c.is_numeric() || c == ' ') {
             "must fix" | "mustfix" | "must fixes" => Field::MustFix,
+            name if name.starts_with("must fix ") && label.colon => Field::MustFix,
             "at" => Field::At,
             "suggest" | "suggestion" | "suggestions" => Field::Suggest,
             "good" | "keep" => Field::Good,
@@ -94,7 +95,9 @@ impl<'a> Sorted<'a> {
                 sorted.fields.push((field, Value::new(&label.value)));
                 open = Some(label.style);
             } else {
-                let value = current.map(|(_, value)| value).filter(|_| heading(&line.text).is_none());
+                let value = current
+                    .map(|(_, value)| value)
+                    .filter(|_| heading(&line.text).is_none() && verdict_line(&line.text).is_none());
                 let detached =
                     after_gap && item(&line.text).is_none() && value.as_ref().is_some_and(|value| value.is_blank());
                 if !value.is_some_and(|value| value.take(line, after_gap)) {

@@ -4,7 +4,7 @@ use super::{
     Notes, finding,
     header::{Header, Opens, verdict_line},
     label::{Label, Value},
-    line::{Line, undressed},
+    line::{Line, is_space, undressed},
     verdict::{self, ambiguous},
     words::{self, excerpt, fields, filled, is_placeholder, mentions, word},
 };
@@ -70,7 +70,7 @@ pub(super) fn read(header: &Header, mut below: &[Line], notes: &mut Notes) -> Re
         }
         after_gap = line.is_gap();
     }
-    let state = state.replace(super::line::is_space, " ");
+    let state = state.replace(is_space, " ");
     let pass = meaning(&state);
     let verdict = Verdict {
         draft: Some(header.draft),

@@ -3,7 +3,7 @@
 use super::{
     header::Header,
     line::{Line, is_line_break, is_space, trim, undressed, without_escapes},
-    words::{excerpt, fields, filled, result, split_field},
+    words::{excerpt, fields, filled, last_field, result},
 };
 use crate::{Code, Message, Refusal, message::Evidence};
 
@@ -11,10 +11,7 @@ const FORM: &str = "Write EVIDENCE · draft 1 · tests · PASS, or the same with
 
 pub(super) fn read(header: &Header, mut below: &[Line], text: &str) -> Result<Message, Refusal> {
     let rest = header.rest.as_str();
-    let (mut check, mut last) = ("", rest);
-    while let Some((field, _, after)) = split_field(last).filter(|(.., after)| !after.is_empty()) {
-        (check, last) = (&rest[..rest.len() - last.len() + field.len()], after);
-    }
+    let (mut check, last) = last_field(rest);
     let mut pass = result(last.trim_end_matches([':', '：']));
     if check.is_empty() && pass.is_none() {
         let next = below.iter().position(|line| !line.is_blank());

@@ -2,7 +2,7 @@
 
 use super::{
     line::{is_mark, is_space, trim},
-    words::{is_colon, is_hedged_nothing, is_nothing, keyword, plain, skip_dress},
+    words::{SHORT, is_colon, is_hedged_nothing, is_nothing, keyword, plain, skip_dress},
 };
 use crate::message::{Finding, Severity};
 
@@ -76,7 +76,8 @@ fn after_denial(text: &str) -> Option<&str> {
 
 /// Whether an item only says that there are no findings.
 pub(super) fn is_none(text: &str) -> bool {
-    is_nothing(text) || matches!(text, "0" | "1.") || after_denial(text).is_some_and(str::is_empty)
+    text.len() <= SHORT
+        && (is_nothing(text) || matches!(text, "0" | "1.") || after_denial(text).is_some_and(str::is_empty))
 }
 
 /// Whether an item says that there are none, and then goes on.

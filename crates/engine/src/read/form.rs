@@ -50,7 +50,10 @@ pub(super) fn parse(sent: &str) -> Result<Reading, Refusal> {
     let (above, below) = (&lines[..at], &lines[at + 1..]);
     let (inside, after) = lines[at + 1..].split_at(closed_at.map_or(below.len(), |closer| closer - at - 1));
     let message = match (order, found.and_then(|(_, header)| header)) {
-        (Some(order), _) => order.read(below, &mut notes)?,
+        (Some(order), _) => {
+            notes.leave_out_lines(after);
+            order.read(inside, &mut notes)?
+        }
         (None, None) => verdict::read(&lines, &mut notes)?,
         (None, Some(header)) => match header.opens {
             Opens::Verdict => verdict::read(&lines, &mut notes)?,

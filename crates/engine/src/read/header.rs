@@ -4,7 +4,8 @@ use super::{
     label::{Label, Style, after_remark, without_sign},
     line::{Line, heading, is_mark, is_space, item, trim, undressed, unmarked},
     words::{
-        after_boundary, after_separator, digit, fields, is_colon, keyword, number, result, skip_dress, split_field,
+        after_boundary, after_separator, digit, fields, is_colon, is_plainly_a_name, keyword, number, result,
+        skip_dress, split_field, word,
     },
 };
 use crate::{Code, DraftNumber, Refusal};
@@ -62,8 +63,7 @@ impl Header {
         let rest = match after_boundary(after_number) {
             Some(rest) => rest,
             None if opens == Opens::Draft || !skip_marks(after_number).starts_with(is_space) => return None,
-            None if capitals || after_separator(after_keyword).is_some() => skip_marks(after_number),
-            None if reads_as_a_form(opens, after_number, &lines[1..]) => skip_marks(after_number),
+            None if capitals || reads_as_a_form(opens, after_number, &lines[1..]) => skip_marks(after_number),
             None => return None,
         };
         Some(Self { opens, draft: DraftNumber(draft), rest: trim(rest).to_owned() })
@@ -81,10 +81,16 @@ fn skip_marks(text: &str) -> &str {
 /// `Critique draft 1 Cy` has only spaces in it, as has `Critique draft 1 tonight`. What comes next tells them apart.
 fn reads_as_a_form(opens: Opens, rest: &str, below: &[Line]) -> bool {
     let next = below.iter().find(|line| !line.is_gap());
-    let has_fields = || next.is_some_and(|line| result(&line.text).is_some() || Label::of(&line.text).is_some());
+    let has_fields = || {
+        next.is_some_and(|line| {
+            result(&line.text).is_some()
+                || Label::of(&line.text).is_some_and(|label| label.colon || label.style != Style::Plain)
+        })
+    };
+    let is_a_name = || skip_dress(rest).starts_with(char::is_uppercase) && is_plainly_a_name(word(rest));
     let has_result = || fields(rest).last().is_some_and(|last| result(last).is_some());
     match opens {
-        Opens::Critique | Opens::Verdict | Opens::Evidence => has_result() || has_fields(),
+        Opens::Critique | Opens::Verdict | Opens::Evidence => has_result() || has_fields() || is_a_name(),
         Opens::Decision => split_field(rest).is_some(),
         Opens::Draft | Opens::Final | Opens::Changes => false,
     }

@@ -55,18 +55,12 @@ pub(super) fn opening(line: &Line) -> Option<Order> {
         let spaced = after.starts_with(is_space)
             && match keyword {
                 "CLOSE" => round(after).is_some(),
-                "NUDGE" => is_plainly_a_name(word(after)),
+                "NUDGE" => words::is_plainly_a_name(word(after)),
                 _ => false,
             };
         let rest = after_boundary(after).or(spaced.then_some(after))?;
         Some(Order { reader, rest: trim(rest).to_owned() })
     })
-}
-
-fn is_plainly_a_name(text: &str) -> bool {
-    let titled = |word: &str| !word.starts_with(char::is_lowercase);
-    words::spelling(text).is_some()
-        && (!text.contains(' ') || (text.split(' ').all(titled) && text.contains(char::is_lowercase)))
 }
 
 fn bad_form(message: impl Into<String>, hint: &str, field: &str) -> Refusal {
@@ -146,10 +140,7 @@ fn joining(rest: &str, below: &[Line], notes: &mut Notes) -> Result<Message, Ref
         ["after", "as", "at", "before", "from", "immediately", "in", "next", "now", "on", "today", "tomorrow", "when"];
     notes.leave_out_lines(below);
     let (role, rest) = role(rest, FORM)?;
-    let (mut when, mut last) = ("", rest);
-    while let Some((field, _, after)) = words::split_field(last).filter(|(.., after)| !after.is_empty()) {
-        (when, last) = (&rest[..rest.len() - last.len() + field.len()], after);
-    }
+    let (when, last) = words::last_field(rest);
     // Both fields are optional, so the last one is the time if it reads like one.
     let is_time = last.chars().all(|c| c.is_ascii_digit())
         || (when.is_empty() && TIMES.iter().any(|time| keyword(last, time).is_some() && last.starts_with(time)));

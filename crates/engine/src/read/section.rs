@@ -58,7 +58,7 @@ fn topic(label: &Label) -> Option<Topic> {
         "reviewed",
         "used",
     ];
-    const BLOCKING: [&str; 9] = [
+    const BLOCKING: [&str; 13] = [
         "blocker",
         "blockers",
         "blocking",
@@ -66,6 +66,10 @@ fn topic(label: &Label) -> Option<Topic> {
         "must fixes",
         "mustfix",
         "critical",
+        "fatal",
+        "severe",
+        "deal breakers",
+        "dealbreakers",
         "showstopper",
         "showstoppers",
     ];
@@ -215,16 +219,14 @@ impl Sorter<'_> {
         if let Some((label, topic)) = label.as_ref().zip(known) {
             let names_blockers =
                 matches!(label.name.as_str(), "blocker" | "blockers") && current != BLOCKERS && !in_criteria;
-            let is_own_tag =
-                current == topic && !label.value.is_empty() && matches!(topic, Topic::Findings(_)) && is_item;
-            if (!is_item && !is_code && !is_own_tag) || names_blockers {
+            if (!is_item && !is_code) || names_blockers {
                 return self.open(topic, &label.value, at, line);
             }
         }
         let bare = undressed(&line.text);
-        if let Some(score) =
-            keyword(&bare, "score").filter(|rest| !in_a_list && skip_dress(rest).starts_with(|c| digit(c).is_some()))
-        {
+        if let Some(score) = keyword(&bare, "score").filter(|rest| {
+            (!in_a_list || heading(&line.text).is_some()) && skip_dress(rest).starts_with(|c| digit(c).is_some())
+        }) {
             return self.open(Topic::Score, trim(score), at, line);
         }
         if !is_code && self.opens_unknown(line, label.as_ref()) {

@@ -185,6 +185,11 @@ fn read_verdict(mut data: Map<String, Value>, notes: &mut Notes) -> Result<Messa
     if verdict.form != Form::Graded {
         verdict.score.take().inspect(|score| notes.leave_out(&format!("score: {score}")));
     }
+    if let Some(state) = verdict.state.as_deref().filter(|state| words::split_field(state).is_some()) {
+        return Err(verdict::ambiguous(format!("\"{}\" is not one plain decision.", excerpt(state)))
+            .hint("Give one of the room's two words.")
+            .field("state"));
+    }
     let meant = verdict.state.as_deref().and_then(decision::meaning);
     if verdict.state.is_some()
         && (verdict.form != Form::Decision || meant.zip(verdict.pass).is_some_and(|(word, flag)| word != flag))

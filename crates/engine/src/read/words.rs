@@ -5,6 +5,8 @@ use unicode_normalization::char::is_combining_mark;
 use super::line::{is_mark, is_space, trim};
 use crate::{Code, Name, Refusal, limits};
 
+/// Longer than one word in any dress. Asking no more of a text than this keeps the reader's time linear.
+pub(super) const SHORT: usize = 100;
 const FULL_STOPS: [char; 3] = ['.', '。', '．'];
 
 fn is_dress(c: char) -> bool {
@@ -49,7 +51,7 @@ pub(super) fn split_field(text: &str) -> Option<(&str, char, &str)> {
             _ => false,
         };
         let before = if c == '·' { before.strip_suffix('Â').unwrap_or(before) } else { before };
-        parts.then(|| (trim(before), c, after.trim_start_matches(is_space)))
+        parts.then(|| (before.trim_end_matches(is_space), c, after.trim_start_matches(is_space)))
     })
 }
 
@@ -65,7 +67,22 @@ pub(super) fn after_boundary(text: &str) -> Option<&str> {
 
 /// The first field, and all the others as they were written.
 pub(super) fn first_field(text: &str) -> (&str, &str) {
-    split_field(text).map_or((text, ""), |(first, _, rest)| (first, rest))
+    let text = text.trim_start_matches(is_space);
+    // A template's `<one, or the other>` is one field.
+    let blank = text
+        .strip_prefix('<')
+        .and_then(|rest| rest.bytes().take(SHORT).position(|byte| byte == b'>'))
+        .map_or(0, |end| end + 1);
+    split_field(&text[blank..]).map_or((text, ""), |(first, _, rest)| (&text[..blank + first.len()], rest))
+}
+
+/// All that stands before the last field as it was written, and that field.
+pub(super) fn last_field(text: &str) -> (&str, &str) {
+    let (mut before, mut last) = ("", text);
+    while let Some((field, _, after)) = split_field(last).filter(|(.., after)| !after.is_empty()) {
+        (before, last) = (&text[..text.len() - last.len() + field.len()], after);
+    }
+    (before, last)
 }
 
 pub(super) fn fields(mut text: &str) -> Vec<&str> {
@@ -100,6 +117,13 @@ pub(super) fn spelling(field: &str) -> Option<String> {
         && name.contains(char::is_alphanumeric)
         && name.chars().all(|c| c.is_alphanumeric() || is_combining_mark(c) || " -_.'".contains(c));
     fits.then_some(name)
+}
+
+/// Whether words that follow a mere space are a name, and not the rest of a sentence.
+pub(super) fn is_plainly_a_name(text: &str) -> bool {
+    let titled = |word: &str| !word.starts_with(char::is_lowercase);
+    spelling(text).is_some()
+        && (!text.contains(' ') || (text.split(' ').all(titled) && text.contains(char::is_lowercase)))
 }
 
 /// A header's field as a name. `form` is that header, for the hint.
@@ -178,6 +202,7 @@ pub(super) fn filled(value: &str, key: &str) -> Result<(), Refusal> {
 
 /// PASS or FAIL standing alone, perhaps beside a tick or cross that agrees with it.
 pub(super) fn result(text: &str) -> Option<bool> {
+    let text = Some(text).filter(|text| text.len() <= SHORT)?;
     let alone = |signs: &[char], wanted| {
         let beside = |c| is_dress(c) || c == '\u{fe0f}' || signs.contains(&c);
         word(text.trim_matches(beside)).trim_matches(beside).eq_ignore_ascii_case(wanted)
