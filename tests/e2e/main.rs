@@ -3,4 +3,5 @@
 mod harness;
 #[path = "../rules/notation.rs"]
 mod notation;
+mod offline;
 mod scenarios;
