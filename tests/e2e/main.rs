@@ -1,7 +1,12 @@
 //! End-to-end tests: the real binary, on real Postgres, through real sockets.
 
+mod account;
+mod backup;
+mod faults;
 mod harness;
 #[path = "../rules/notation.rs"]
 mod notation;
 mod offline;
+mod play;
 mod scenarios;
+mod serve;

@@ -34,7 +34,8 @@ async fn check_prints_a_reading_or_a_refusal_as_json() {
         (code, serde_json::from_str::<Value>(&printed).unwrap())
     };
     let data = json!({"draft": 1, "label": "Größe", "answers": []});
-    let read = json!({"kind": "draft", "data": data, "text": "DRAFT 1: Größe", "body": "a\u{1b}[2J\r\n", "warnings": []});
+    let read =
+        json!({"kind": "draft", "data": data, "text": "DRAFT 1: Größe", "body": "a\u{1b}[2J\r\n", "warnings": []});
     assert_eq!(checked(&utf16("**Draft 1: Größe**\r\na\u{1b}[2J\r\n")).await, (0, read));
     for (bytes, refusal) in [(&b"PASS"[..], "missing_header"), (b"Gr\xf6\xdfe", "bad_text"), (b"", "bad_text")] {
         let (code, printed) = checked(bytes).await;

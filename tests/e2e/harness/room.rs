@@ -16,7 +16,7 @@ pub(crate) struct Room {
     pub(crate) id: String,
     pub(crate) tokens: BTreeMap<String, String>,
     pub(crate) convener: String,
-    url: String,
+    pub(crate) url: String,
 }
 
 impl Server {
