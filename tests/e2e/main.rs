@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary, on real Postgres, through real sockets.
 
 mod account;
+mod agents;
 mod backup;
 mod faults;
 mod harness;

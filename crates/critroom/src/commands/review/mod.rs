@@ -38,7 +38,7 @@ use crate::{
 #[command(after_help = "Exit codes: 0 approved, 1 not approved, 2 could not run.\n\nExamples:\n  \
     critroom review plan.md --critic CMD --critic CMD --creator CMD --out plan-2.md\n  \
     git diff | critroom review - --critic CMD --brief 'Look for bugs.'\n  \
-    critroom review site.md --preset panel --rubric website --critic CMD --check 'links=CMD' --then CMD")]
+    critroom review site.md --preset panel --rubric website --critic CMD --then CMD")]
 pub(crate) struct Args {
     /// Draft 1, or - for stdin. It is never changed
     #[arg(required_unless_present = "creator")]

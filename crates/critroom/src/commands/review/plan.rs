@@ -71,7 +71,7 @@ impl Plan {
         members.push(member(&onlooker, None, Kind::Human));
 
         let from_brief = || Some(one_line(settings.get("brief")?.as_str()?));
-        let title = args.title.clone().or(label).or_else(from_brief).unwrap_or_else(|| "A review of stdin".into());
+        let title = args.title.clone().or(label).or_else(from_brief).unwrap_or_else(|| "stdin".into());
         let file_name = file_name.or_else(|| args.out.as_deref()?.file_name()).unwrap_or("draft.txt".as_ref()).into();
         let room = NewRoom { title, pattern: Some(pattern.to_string()), settings, members };
         Ok(Self { room, first_draft, file_name, creator, checker, onlooker })

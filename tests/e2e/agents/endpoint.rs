@@ -1,0 +1,87 @@
+//! `critroom seat --model`, against a stand-in endpoint.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use axum::{
+    Json, Router,
+    http::{HeaderMap, StatusCode},
+    routing::post,
+};
+use critroom_engine::Entry;
+use serde_json::{Value, json};
+
+use super::stage::{Stage, finished};
+
+const PASS: &str = "CRITIQUE · draft 1 · PASS";
+
+struct Call {
+    at: Instant,
+    headers: HeaderMap,
+    body: Value,
+}
+
+fn completion(text: &str, finish_reason: &str) -> (u16, &'static str, Value) {
+    let choice = json!({ "message": { "role": "assistant", "content": text }, "finish_reason": finish_reason });
+    (200, "0", json!({ "choices": [choice], "usage": { "total_tokens": 10 } }))
+}
+
+/// Plays one turn against an endpoint that gives each status, `Retry-After` and body in turn, and then the last again.
+async fn turn_against(answers: Vec<(u16, &'static str, Value)>) -> (Entry, Vec<Call>) {
+    let calls = Arc::new(Mutex::new(Vec::new()));
+    let seen = calls.clone();
+    let answer = async move |headers: HeaderMap, Json(body): Json<Value>| {
+        let mut calls = seen.lock().unwrap();
+        let (status, retry_after, answer) = answers[calls.len().min(answers.len() - 1)].clone();
+        calls.push(Call { at: Instant::now(), headers, body });
+        (StatusCode::from_u16(status).unwrap(), [("retry-after", retry_after)], Json(answer))
+    };
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let endpoint = format!("http://{}/v1", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, Router::new().route("/v1/chat/completions", post(answer))).into_future());
+
+    let stage = Stage::new().await;
+    let room = stage.room(&["--set", "max_rounds=1"]).await;
+    room.say("Bo", "DRAFT 1\n\nThe text.").await;
+    let mut runner = room.command("Cy", &["seat", "--once", "--model", "small", "--endpoint", &endpoint]);
+    let ran = finished(runner.env("CRITROOM_API_KEY", "sk-test").spawn().unwrap()).await.expect(0);
+    assert!(!ran.stderr.contains("sk-test"));
+    let posted = room.entries().await.into_iter().find(|entry| entry.author == Some("Cy".into())).unwrap();
+    (posted, std::mem::take(&mut calls.lock().unwrap()))
+}
+
+#[tokio::test]
+async fn a_model_gets_the_prompt_and_the_key_and_all_its_tries_are_counted() {
+    let (entry, calls) = turn_against(vec![completion("Looks fine to me!", "stop"), completion(PASS, "stop")]).await;
+    assert_eq!((entry.kind.as_str(), entry.usage().unwrap().tokens), ("critique", 20));
+    assert_eq!(calls[0].headers["authorization"], "Bearer sk-test");
+    assert_eq!(calls[0].body["model"], "small");
+    assert!(calls[0].body["messages"][0]["content"].as_str().unwrap().contains("The text."));
+}
+
+#[tokio::test]
+async fn retry_after_is_honoured() {
+    let (entry, calls) = turn_against(vec![(429, "2", json!({})), completion(PASS, "stop")]).await;
+    assert_eq!(entry.kind, "critique");
+    assert!(calls[1].at - calls[0].at >= Duration::from_secs(2));
+}
+
+#[tokio::test]
+async fn an_endpoint_that_fails_or_is_cut_off_gives_no_verdict() {
+    for (answer, cause, tries) in [
+        ((500, "0", completion(PASS, "stop").2), "500", 3),
+        ((429, "86400", json!({})), "429", 1),
+        ((401, "0", json!({ "error": { "message": "Bad key sk-test" } })), "401", 3),
+        ((200, "0", json!({ "error": { "message": PASS } })), "not a chat completion", 3),
+        (completion(PASS, "length"), "token limit", 3),
+        (completion(PASS, "content_filter"), "cut off", 3),
+        (completion("", "stop"), "empty", 3),
+    ] {
+        let (entry, calls) = turn_against(vec![answer]).await;
+        let text = entry.text.unwrap();
+        assert!(entry.kind == "abstain" && text.contains(cause), "{text}");
+        assert_eq!(calls.len(), tries, "{cause}");
+    }
+}

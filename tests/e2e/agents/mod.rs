@@ -1,0 +1,10 @@
+//! The ways in for agents: the commands, the prompt, the runner, `review`, `demo` and the examples.
+
+mod commands;
+mod endpoint;
+mod examples;
+mod prompts;
+mod review;
+mod review_loops;
+mod runner;
+mod stage;
