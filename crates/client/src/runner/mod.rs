@@ -128,7 +128,7 @@ impl<A: Agent> Runner<A> {
                         let answer = if let Answer::Text(text) = &answer { text.as_str() } else { "" };
                         asked = ask_again(prompt, answer, &refusal, turn);
                         // The refusal may quote the answer, which a blind round must not show to the others.
-                        let failure = Failure::new(format!("its answer was not accepted, as {}", refusal.code));
+                        let failure = Failure::new(format!("its answer was not accepted ({})", refusal.code));
                         let opening = answer.trim_start().lines().next().unwrap_or_default();
                         failure.saying(&format!("{refusal} It began: {opening:.100}"))
                     }

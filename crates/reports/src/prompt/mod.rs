@@ -127,6 +127,10 @@ impl<'a> Prompt<'a> {
         for item in last_round(view).filter(|item| item.repeated) {
             self.sections.say(format!("{} has repeated a point. To decline it again, give a new reason.", item.critic));
         }
+        if view.turn.reviewed.is_some() && view.turn.owed.is_empty() {
+            self.sections
+                .say("No MUST-FIX is owed an answer, but not every critic passed. The text may stay the same.");
+        }
         if !view.can.r#final.is_empty() {
             self.sections.say(
                 "If you will change nothing more, you may instead answer `FINAL · draft <number>`, with a \

@@ -8,6 +8,8 @@ const LAUNCHERS: [&str; 16] = [
     "sh", "bash", "zsh", "env", "exec", "nice", "timeout", "python", "python3", "node", "npx", "uv", "uvx", "run",
     "ruby", "perl",
 ];
+/// How a script that is written out in the argument begins, which makes no name.
+const SHELL_WORDS: [&str; 11] = ["if", "case", "for", "while", "echo", "printf", "cat", "exit", "sleep", "set", "test"];
 
 pub(super) struct Critic {
     pub(super) name: String,
@@ -79,7 +81,8 @@ fn name_for(command: &str) -> String {
     let mut programs = words.map(|word| word.trim_matches(['\'', '"', ';']).rsplit('/').next().unwrap_or_default());
     let is_launcher = |word: &str| LAUNCHERS.contains(&word.split('.').next().unwrap_or_default());
     let program = programs.find(|word| !is_launcher(word) && !word.starts_with(|c: char| c.is_ascii_digit()));
-    let stem = program.and_then(|program| program.split('.').next()).unwrap_or_default();
+    let stem =
+        program.filter(|word| !SHELL_WORDS.contains(word)).and_then(|word| word.split('.').next()).unwrap_or_default();
     Name::parse(&format!("{stem:.32}")).map_or_else(|_| "critic".into(), |name| name.to_string())
 }
 
@@ -95,6 +98,7 @@ mod tests {
             ("OPENCODE_PERMISSION='{\"*\":\"deny\"}' opencode run --pure", "opencode"),
             ("timeout 60 /usr/bin/python3.11 ./critics/style.py", "style"),
             ("./pass.sh", "critic"),
+            ("echo CRITIQUE", "critic"),
             ("", "critic"),
         ] {
             assert_eq!(name_for(command), name);

@@ -118,6 +118,9 @@ impl Progress {
     }
 
     fn named(&self, name: &str, said: &str) -> String {
+        if name.is_empty() {
+            return harmless(said).into();
+        }
         format!("{}  {}", pad_str(name, self.name_width, Alignment::Left, None), harmless(said))
     }
 
