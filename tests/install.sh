@@ -8,9 +8,10 @@ server=
 trap '[[ -z $server ]] || kill "$server"; wait; rm -rf "$work"' EXIT
 cd "$checkout"
 
-# A debug build shares its dependencies with the tests, but reads web/ from disk unless it is told to embed it.
+# A debug build shares its dependencies with the tests, but reads web/ from disk while it has debug assertions.
 install() {
-  cargo install --quiet --debug --config profile.dev.package.critroom-server.debug-assertions=false --target-dir "$checkout/target" --root "$work/$1" "${@:2}"
+  cargo install --quiet --debug --target-dir "$checkout/target" --root "$work/$1" "${@:2}" \
+    --config profile.dev.debug=false --config profile.dev.package.critroom-server.debug-assertions=false
 }
 
 check() {
