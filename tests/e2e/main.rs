@@ -11,3 +11,4 @@ mod offline;
 mod play;
 mod scenarios;
 mod serve;
+mod wire;

@@ -1,0 +1,214 @@
+//! Every route against every kind of caller. A route of the OpenAPI document with no row here fails the test.
+
+use std::collections::BTreeSet;
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::harness::{Answer, PASSWORD, Room, Server};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Caller {
+    NoToken,
+    /// A token of this very room and member, signed with another key.
+    Forged,
+    SignedOut,
+    Removed,
+    /// The token that a member had before it was reissued.
+    Replaced,
+    OtherRoom,
+    OtherAccount,
+    Observer,
+    Checker,
+    Critic,
+    Creator,
+    Convener,
+    /// The account that made the room.
+    Maker,
+}
+
+use Caller::*;
+
+const CALLERS: [Caller; 13] =
+    [NoToken, Forged, SignedOut, Removed, Replaced, OtherRoom, OtherAccount, Observer, Checker, Critic, Creator, Convener, Maker];
+
+/// Whom a route is for.
+#[derive(Clone, Copy)]
+enum For {
+    Everybody,
+    AnyToken,
+    Accounts,
+    Members,
+    Conveners,
+}
+
+/// The route, whom it is for, what they get, and what it is sent.
+fn table() -> Vec<(&'static str, For, u16, Value)> {
+    let room = json!({"title": "Mine", "members": [{"name": "Me", "roles": ["convener"]}]});
+    let none = Value::Null;
+    vec![
+        ("GET /info", For::Everybody, 200, none.clone()),
+        ("GET /openapi.json", For::Everybody, 200, none.clone()),
+        ("GET /frames.schema.json", For::Everybody, 200, none.clone()),
+        ("POST /accounts", For::Everybody, 409, json!({"name": "operator", "password": PASSWORD})),
+        ("POST /login", For::Everybody, 200, json!({"name": "maker", "password": PASSWORD})),
+        ("POST /login/link", For::Everybody, 401, json!({"code": "wrong"})),
+        ("POST /invites/inspect", For::Everybody, 404, json!({"code": "wrong"})),
+        ("POST /invites/redeem", For::Everybody, 404, json!({"code": "wrong", "name": "Ev"})),
+        // The upgrade takes no token. The hello's is tried below.
+        ("GET /rooms/{id}/ws", For::Everybody, 400, none.clone()),
+        ("GET /me", For::AnyToken, 200, none.clone()),
+        ("POST /qr", For::AnyToken, 200, json!({"text": "link"})),
+        ("POST /render", For::AnyToken, 200, json!({"text": "*words*"})),
+        ("GET /rooms", For::Accounts, 200, none.clone()),
+        ("POST /rooms", For::Accounts, 201, room),
+        ("GET /search?q=plan", For::Accounts, 200, none.clone()),
+        ("GET /rooms/{id}", For::Members, 200, none.clone()),
+        ("GET /rooms/{id}/entries", For::Members, 200, none.clone()),
+        ("POST /rooms/{id}/entries", For::Members, 201, json!({"text": "Hello."})),
+        ("POST /rooms/{id}/preview", For::Members, 200, json!({"text": "Hello."})),
+        ("GET /rooms/{id}/prompt", For::Members, 200, none.clone()),
+        ("GET /rooms/{id}/drafts/{draft}", For::Members, 200, none.clone()),
+        ("GET /rooms/{id}/diff?from=1&to=1", For::Members, 200, none.clone()),
+        ("GET /rooms/{id}/audit", For::Members, 200, none.clone()),
+        ("GET /rooms/{id}/export?format=txt", For::Members, 200, none.clone()),
+        ("GET /rooms/{id}/sent", For::Members, 200, none.clone()),
+        ("GET /rooms/{id}/refusals", For::Members, 200, none.clone()),
+        ("PATCH /rooms/{id}", For::Conveners, 200, json!({"settings": {"brief": "Look closely."}})),
+        ("PUT /rooms/{id}/archived", For::Conveners, 204, json!({"archived": true})),
+        ("POST /rooms/{id}/invites", For::Conveners, 201, json!({"role": "critic"})),
+        ("POST /rooms/{id}/members", For::Conveners, 201, json!({"name": "New", "roles": []})),
+        ("POST /rooms/{id}/members/{name}/reissue", For::Conveners, 201, none.clone()),
+        ("DELETE /rooms/{id}", For::Conveners, 204, none.clone()),
+        ("POST /logout", For::Accounts, 204, none),
+        ("POST /me/password", For::Accounts, 200, json!({"current": PASSWORD, "password": PASSWORD})),
+    ]
+}
+
+/// The refusal that a caller must get, if any.
+fn refusal(route: For, caller: Caller) -> Option<&'static str> {
+    match (route, caller) {
+        (For::Everybody, _) => None,
+        (_, NoToken | Forged | SignedOut | Removed | Replaced) => Some("401 unauthorized"),
+        (For::AnyToken, _) | (For::Accounts, OtherAccount | Maker) => None,
+        (For::Members | For::Conveners, OtherRoom | OtherAccount) => Some("404 not_found"),
+        (For::Members, _) | (For::Conveners, Convener | Maker) => None,
+        (For::Accounts | For::Conveners, _) => Some("403 not_your_role"),
+    }
+}
+
+struct Cast {
+    room: Room,
+    maker: String,
+    other_account: String,
+    other_room: String,
+    signed_out: String,
+}
+
+impl Cast {
+    /// A finished loop, in which every role has a member and everybody may chat.
+    async fn of(server: &Server) -> Self {
+        let log_in = async |name| server.post("/login", "", json!({"name": name, "password": PASSWORD})).await.string("token");
+        let (maker, other_account, signed_out) = (log_in("maker").await, log_in("other").await, log_in("maker").await);
+        server.post("/logout", &signed_out, Value::Null).await.expect(204);
+        let cast = "Ada=convener, Bo=creator, Cy=critic, Ck=checker, Ob=observer, Gone=critic, Lost=critic";
+        let members: Vec<_> = cast.split(',').map(crate::notation::member).collect();
+        let settings = json!({"preset": "decision", "evidence": ["tests"]});
+        let request = json!({"title": "Gate", "pattern": "critic-loop", "settings": settings, "members": members});
+        let room = server.convene(&maker, request.clone()).await;
+        for (name, text) in [("Bo", "DRAFT 1\nThe plan."), ("Ada", "REMOVE · Gone"), ("Ada", "STOP")] {
+            room.say(name, text).await;
+        }
+        room.send("Ada", Method::POST, "/members/Lost/reissue", Value::Null).await.expect(201);
+        let other_room = server.convene(&maker, request).await.tokens["Ada"].clone();
+        Self { room, maker, other_account, other_room, signed_out }
+    }
+
+    fn token(&self, caller: Caller) -> String {
+        let seat = |name: &str| self.room.tokens[name].clone();
+        match caller {
+            NoToken => String::new(),
+            Forged => {
+                let (claims, signature) = (seat("Ada"), &self.other_room);
+                format!("{}.{}", claims.rsplit_once('.').unwrap().0, signature.rsplit_once('.').unwrap().1)
+            }
+            SignedOut => self.signed_out.clone(),
+            Removed => seat("Gone"),
+            Replaced => seat("Lost"),
+            OtherRoom => self.other_room.clone(),
+            OtherAccount => self.other_account.clone(),
+            Observer => seat("Ob"),
+            Checker => seat("Ck"),
+            Critic => seat("Cy"),
+            Creator => seat("Bo"),
+            Convener => seat("Ada"),
+            Maker => self.maker.clone(),
+        }
+    }
+}
+
+async fn server_with_accounts() -> Server {
+    let server = Server::start().await;
+    tokio::join!(server.account("maker"), server.account("other"));
+    server
+}
+
+#[tokio::test]
+async fn every_route_has_a_row() {
+    let document = Server::start().await.get("/openapi.json", "").await.expect(200).json();
+    let mut documented = BTreeSet::new();
+    for (path, methods) in document["paths"].as_object().unwrap() {
+        documented.extend(methods.as_object().unwrap().keys().map(|method| format!("{} {path}", method.to_uppercase())));
+    }
+    let rows = table().into_iter().map(|(route, ..)| route.split('?').next().unwrap().to_owned());
+    assert_eq!(rows.collect::<BTreeSet<_>>(), documented);
+}
+
+#[tokio::test]
+async fn each_route_lets_in_only_those_it_is_for() {
+    let server = server_with_accounts().await;
+    let mut cast = Cast::of(&server).await;
+    for (route, whom, success, body) in table() {
+        for caller in CALLERS {
+            let (method, path) = route.split_once(' ').unwrap();
+            let path = path.replace("{id}", &cast.room.id).replace("{draft}", "1").replace("{name}", "Lost");
+            let request = server.request(method.parse().unwrap(), &path, &cast.token(caller));
+            let answer = Answer::to(if body.is_null() { request } else { request.json(&body) }).await;
+            if let Some(refusal) = refusal(whom, caller) {
+                assert_eq!(answer.refusal(), refusal, "{route} as {caller:?}");
+                continue;
+            }
+            assert_eq!(answer.status, success, "{route} as {caller:?}: {}", answer.text);
+            if ["DELETE /rooms/{id}", "POST /rooms/{id}/members", "POST /logout", "POST /me/password"].contains(&route) {
+                cast = Cast::of(&server).await;
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_socket_is_for_members_and_tells_others_nothing() {
+    let server = server_with_accounts().await;
+    let cast = Cast::of(&server).await;
+    for caller in CALLERS {
+        let mut socket = cast.room.hello(json!({"token": cast.token(caller)})).await;
+        if refusal(For::Members, caller).is_none() {
+            assert_eq!(socket.next("welcome").await["room"]["id"], cast.room.id);
+        } else {
+            assert_eq!((socket.close_code().await, socket.frames), (4401, vec![]), "{caller:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn another_room_looks_like_one_that_does_not_exist() {
+    let server = server_with_accounts().await;
+    let cast = Cast::of(&server).await;
+    for token in [cast.token(OtherRoom), cast.token(OtherAccount)] {
+        let real = server.get(&format!("/rooms/{}", cast.room.id), &token).await;
+        for id in [uuid::Uuid::new_v4().to_string(), "nonsense".into(), "%00".into()] {
+            let unreal = server.get(&format!("/rooms/{id}"), &token).await;
+            assert_eq!((unreal.status, &unreal.text), (404, &real.text));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! The server's side of the wire: who gets in, what is stored, and what each reader is sent.
+
+mod access;
+mod accounts;
+mod deadlines;
+mod described;
+mod invites;
+mod limits;
+mod nodes;
+mod posts;
+mod reading;
+mod rooms;
+mod seals;
+mod search;
+mod sockets;
+mod storage;
+
+const PASS: &str = "CRITIQUE · draft 1 · PASS";
+
+fn must_fix(draft: u32, text: &str) -> String {
+    format!("CRITIQUE · draft {draft}\nMUST-FIX: {text}\nGOOD: Short.")
+}
+
+fn count(entries: &[serde_json::Value], kind: &str) -> usize {
+    entries.iter().filter(|entry| entry["kind"] == kind).count()
+}
+
+/// One field of each item of a list.
+fn each(list: &serde_json::Value, field: &str) -> serde_json::Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}

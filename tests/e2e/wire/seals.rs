@@ -1,0 +1,98 @@
+//! Nothing that is sealed from a member is in any byte sent to them, by any way out.
+
+use serde_json::{Value, json};
+
+use super::{PASS, each, must_fix};
+use crate::harness::{CIRCLE, Room, Server, Socket};
+
+/// All that a member can get: every GET of the room that the server documents, and all that their socket was sent.
+async fn everything(server: &Server, room: &Room, name: &str, socket: &mut Socket) -> String {
+    let document = server.get("/openapi.json", "").await.json();
+    let paths = document["paths"].as_object().unwrap().iter().filter(|(_, methods)| methods.get("get").is_some());
+    let mut all = String::new();
+    for path in paths.filter_map(|(path, _)| path.strip_prefix("/rooms/{id}")).filter(|path| *path != "/ws") {
+        let formats: &[&str] = if path == "/export" { &["jsonl", "txt", "md", "html", "csv"] } else { &["txt"] };
+        for format in formats {
+            let path = format!("{}?from=1&to=1&html=true&format={format}", path.replace("{draft}", "1"));
+            all += &room.get(name, &path).await.expect(200).text;
+        }
+    }
+    all += &room.post(name, "VERDICT: FAIL").await.text;
+    let head = room.view(name).await["head"].as_u64().unwrap();
+    let mut fresh = room.socket(name).await;
+    tokio::join!(socket.entries_up_to(head), fresh.entries_up_to(head));
+    all + &json!([socket.frames, fresh.frames]).to_string()
+}
+
+async fn watching(room: &Room, name: &str) -> Socket {
+    let mut socket = room.hello(json!({"token": room.tokens[name], "views": true})).await;
+    socket.next("welcome").await;
+    socket
+}
+
+#[tokio::test]
+async fn a_blind_critique_and_the_failed_tries_at_it_are_their_authors_until_the_round_closes() {
+    let server = Server::start().await;
+    let other = server.another().await;
+    let room = server.room_with(CIRCLE, json!({"settings": {"blind": true}})).await;
+    let far = room.via(&other);
+    let mut readers = [("Ada", &room, watching(&room, "Ada").await), ("Bo", &far, watching(&far, "Bo").await), ("Di", &room, watching(&room, "Di").await)];
+    room.say("Bo", "DRAFT 1\nThe plan.").await;
+    room.post("Cy", "CRITIQUE · draft 1\nMUST-FIX: The walrus is odd.").await.expect(422);
+    room.say("Cy", &must_fix(1, "The zeppelin is odd.")).await;
+
+    for (name, way, socket) in &mut readers {
+        let all = everything(&server, way, name, socket).await;
+        assert!(!all.contains("zeppelin") && !all.contains("walrus"), "{name}");
+    }
+    let own = everything(&server, &room, "Cy", &mut watching(&room, "Cy").await).await;
+    assert!(own.contains("zeppelin") && own.contains("walrus"));
+
+    room.say("Di", PASS).await;
+    for (name, way, socket) in &mut readers {
+        let all = everything(&server, way, name, socket).await;
+        assert!(json!(socket.entries()).to_string().contains("zeppelin"), "{name}");
+        assert_eq!(all.contains("walrus"), *name == "Ada");
+    }
+    assert!(!server.log().contains("zeppelin"));
+}
+
+#[tokio::test]
+async fn a_hidden_rubric_and_its_verdicts_never_reach_the_workers() {
+    let server = Server::start().await;
+    let settings = json!({"rubric": [{"name": "Zeppelin", "asks": "Is the walrus there"}], "lenses": {"Cy": "The narwhal"}});
+    let cast = "Ada=convener, Bo=creator, Cy=critic, Ob=observer";
+    let room = server.room_with(cast, json!({"pattern": "critic-loop", "settings": settings})).await;
+    let mut readers = [("Bo", watching(&room, "Bo").await), ("Ob", watching(&room, "Ob").await)];
+    let verdict = "VERDICT: FAIL\nCRITERION SCORES:\n- Zeppelin: FAIL — no aardvark\nREQUIRED IMPROVEMENTS:\n- Add the totals.";
+    for (author, text) in [("Bo", "DRAFT 1\nThe menu."), ("Cy", verdict), ("Ada", "STOP")] {
+        room.say(author, text).await;
+        for (name, socket) in &mut readers {
+            let all = everything(&server, &room, name, socket).await.to_lowercase();
+            assert!(["zeppelin", "walrus", "narwhal", "aardvark"].iter().all(|word| !all.contains(word)), "{name} after {text}");
+        }
+    }
+    let all = everything(&server, &room, "Ada", &mut watching(&room, "Ada").await).await;
+    assert!(["Zeppelin", "walrus", "narwhal", "aardvark"].iter().all(|word| all.contains(word)));
+}
+
+#[tokio::test]
+async fn the_entry_that_lifts_a_seal_carries_what_this_read_has_not_shown() {
+    let mut server = Server::start().await;
+    let room = server.room_with(CIRCLE, json!({"settings": {"blind": true}})).await;
+    room.say("Bo", "DRAFT 1: plan").await;
+    let sealed = room.say("Cy", &must_fix(1, "No date.")).await;
+    assert_eq!(room.entries("Bo").await[2]["sealed"], true);
+    room.say("Di", PASS).await;
+    // A reader who was away meanwhile, and a server that no longer has the entries at hand.
+    room.say("Bo", "DRAFT 2\nTook Cy: dated.\n\nThe plan.").await;
+    server.kill().await;
+    server.restart().await;
+
+    let revealed = |entries: &[Value]| each(&entries.iter().find(|entry| entry["kind"] == "round_closed").unwrap()["reveals"], "seq");
+    let page = room.get("Bo", &format!("/entries?after={sealed}")).await.json();
+    assert_eq!(revealed(page["entries"].as_array().unwrap()), json!([sealed]));
+    let mut socket = room.hello(json!({"token": room.tokens["Bo"], "after": sealed})).await;
+    assert_eq!(revealed(&socket.entries_up_to(sealed + 2).await), json!([sealed]));
+    assert!(room.entries("Bo").await.iter().all(|entry| entry.get("sealed").or(entry.get("reveals")).is_none()));
+}

@@ -1,0 +1,91 @@
+//! Search over an account's rooms.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{PASS, each, must_fix};
+use crate::harness::{Answer, CIRCLE, Server};
+
+async fn ask(server: &Server, token: &str, question: &str) -> Answer {
+    Answer::to(server.request(Method::GET, "/search", token).query(&[("q", question)])).await
+}
+
+async fn hits(server: &Server, question: &str) -> Value {
+    ask(server, &server.token, question).await.expect(200).json()["hits"].clone()
+}
+
+fn marked(hit: &Value) -> Vec<&str> {
+    let pieces = hit["snippet"].as_array().unwrap().iter();
+    pieces.filter(|piece| piece["match"] == true).map(|piece| piece["text"].as_str().unwrap()).collect()
+}
+
+#[tokio::test]
+async fn a_plain_question_finds_where_something_was_declined() {
+    let server = Server::start().await;
+    let mut declined = Vec::new();
+    for (title, fault, answer) in [
+        ("Offer", "The table is unclear.", "Declined Cy: the prices are set by finance."),
+        ("Runbook", "The rollback is missing.", "Declined Cy: something else covers it."),
+        ("Leaflet", "The pricing is hidden.", "Took Cy: moved it up."),
+    ] {
+        let room = server.room_with("Ada=convener, Bo=creator, Cy=critic", json!({"title": title})).await;
+        room.say("Bo", "DRAFT 1: first").await;
+        room.say("Cy", &must_fix(1, fault)).await;
+        declined.push((room.id.clone(), room.say("Bo", &format!("DRAFT 2: second\n{answer}")).await));
+    }
+    let found = hits(&server, "Where did we decline something about pricing?").await;
+    assert_eq!((each(&found, "room"), each(&found, "seq")), (json!([declined[0].0]), json!([declined[0].1])));
+    assert_eq!((&found[0]["title"], marked(&found[0])), (&json!("Offer"), vec!["Declined", "prices"]));
+    assert_eq!(each(&hits(&server, "what was said about rollbacks?").await, "title"), json!(["Runbook"]));
+    assert_eq!(each(&hits(&server, "leaflet").await, "kind"), json!(["convened"]));
+    assert_eq!(ask(&server, &server.account("Stranger").await, "pricing").await.json()["hits"], json!([]));
+}
+
+#[tokio::test]
+async fn a_decline_is_found_by_the_words_of_the_must_fix_that_it_answers() {
+    let server = Server::start().await;
+    let room = server.room("Ada=convener, Bo=creator, Cy=critic").await;
+    room.say("Bo", "DRAFT 1: first").await;
+    room.say("Cy", &must_fix(1, "The pricing is hidden.")).await;
+    hits(&server, "pricing").await;
+    let seq = room.say("Bo", "DRAFT 2: second\nDeclined Cy: that is for another page.").await;
+    assert_eq!(each(&hits(&server, "where did we decline something about pricing?").await, "seq"), json!([seq]));
+}
+
+#[tokio::test]
+async fn what_is_sealed_neither_matches_nor_moves_the_hits() {
+    let server = Server::start().await;
+    let room = server.room_with(CIRCLE, json!({"settings": {"blind": true}})).await;
+    room.say("Bo", "DRAFT 1\nA zeppelin flies.").await;
+    let before = hits(&server, "odd zeppelin").await;
+    assert_eq!(each(&before, "kind"), json!(["draft"]));
+    room.say("Cy", &must_fix(1, "The zeppelin is odd.")).await;
+    assert_eq!((hits(&server, "odd zeppelin").await, hits(&server, "odd").await), (before, json!([])));
+    room.say("Di", PASS).await;
+    assert_eq!(each(&hits(&server, "odd zeppelin").await, "kind"), json!(["critique"]));
+}
+
+#[tokio::test]
+async fn the_last_word_of_the_largest_draft_is_found() {
+    let server = Server::start().await;
+    let room = server.room(CIRCLE).await;
+    // Words that are all different make a vector far beyond what Postgres can hold as one.
+    let words: String = (0..60_000_u64).map(|number| format!("w{:032x} ", number.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect();
+    room.say("Bo", &format!("DRAFT 1\n{words} {} <zeppelin>", "y".repeat(5000))).await;
+    let found = hits(&server, "zeppelins").await;
+    assert_eq!(marked(&found[0]), ["zeppelin"]);
+    assert!(found.to_string().len() < 10_000);
+}
+
+#[tokio::test]
+async fn a_question_is_only_ever_words() {
+    let server = Server::start().await;
+    server.room(CIRCLE).await.say("Cy", "See example.org/it's\\here and \u{1}this\u{2}.").await;
+    for question in ["a & !b | (c:*", "'; DROP TABLE entries; --", "example.org/it's\\here", "\\", "the", "李雷", "<b>"] {
+        ask(&server, &server.token, question).await.expect(200);
+    }
+    assert_eq!(marked(&hits(&server, "see").await[0]), ["See"]);
+    for (question, refusal) in [(" ", "422 bad_text"), ("a\0", "422 bad_text"), (&"x".repeat(501), "413 too_large")] {
+        assert_eq!(ask(&server, &server.token, question).await.refusal(), refusal);
+    }
+}
