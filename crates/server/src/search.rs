@@ -5,13 +5,13 @@ use std::{
     sync::Arc,
 };
 
-use critroom_engine::{Entry, Name, Seq, Timestamp};
+use critroom_engine::{Entry, Event, Name, Room, Seq, Timestamp};
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{
-    limits::{MOST_PAGE_ENTRIES, SEARCH_HITS},
+    limits::{MOST_PAGE_ENTRIES, PAGE_ENTRIES, SEARCH_HITS},
     node::Node,
     refused::Result,
     room::Seat,
@@ -91,6 +91,7 @@ fn title_if_visible(seat: &Seat, seq: Seq) -> Option<String> {
 }
 
 async fn index(node: &Node, room: Uuid, mut covered: Seq, head: Seq) -> Result<()> {
+    let mut ledger = Ledger { id: room, room: Room::new(&room.to_string()) };
     while covered < head {
         let page = node.store.entries(room, covered, head.min(Seq(covered.0 + MOST_PAGE_ENTRIES)), BATCH_BYTES).await?;
         let Some(last) = page.last().map(|stored| stored.seq) else { break };
@@ -98,7 +99,11 @@ async fn index(node: &Node, room: Uuid, mut covered: Seq, head: Seq) -> Result<(
         for stored in &page {
             let entry = stored.entry()?;
             let title = entry.data.as_ref().filter(|_| entry.seq == Seq(1)).and_then(|data| data["title"].as_str());
-            let text = [title, entry.text.as_deref(), entry.body.as_deref()].into_iter().flatten().collect::<Vec<_>>();
+            let answered = ledger.answered_by(node, &entry).await?;
+            let text = [title, entry.text.as_deref(), answered.as_deref(), entry.body.as_deref()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>();
             all.extend(passages(&text.join("\n")).zip(0..).map(|(passage, part)| (entry.seq, part, passage)));
         }
         let (mut start, mut bytes) = (0, 0);
@@ -113,6 +118,37 @@ async fn index(node: &Node, room: Uuid, mut covered: Seq, head: Seq) -> Result<(
         covered = last;
     }
     Ok(())
+}
+
+/// A room that is folded only as far as the entries that answer a MUST-FIX need.
+struct Ledger {
+    id: Uuid,
+    room: Room,
+}
+
+impl Ledger {
+    /// The MUST-FIXes that an entry answers. An answer seldom repeats what it is about, so it is found by these too.
+    async fn answered_by(&mut self, node: &Node, entry: &Entry) -> Result<Option<String>> {
+        let (settled, author) = match (entry.event(), &entry.author) {
+            (Ok(Event::Draft(draft)), Some(author)) if !draft.settled.is_empty() => (draft.settled, author),
+            (Ok(Event::Final(called)), Some(author)) if !called.settled.is_empty() => (called.settled, author),
+            _ => return Ok(None),
+        };
+        while self.room.head() < entry.seq {
+            let count = PAGE_ENTRIES.min(entry.seq.0 - self.room.head().0);
+            let page = node.store.bare_entries(self.id, self.room.head(), count).await?;
+            if page.is_empty() {
+                return Ok(None);
+            }
+            for (stored, _) in page {
+                self.room.apply(&stored.entry()?);
+            }
+        }
+        let items = self.room.view(author, Timestamp::default()).map(|view| view.ledger).unwrap_or_default();
+        let answered = items.iter().filter(|item| settled.iter().any(|settled| settled.id == item.id));
+        let open_to_all = answered.filter(|item| !self.room.is_secret(item.seq));
+        Ok(Some(open_to_all.map(|item| format!("({}: {})", item.id, item.must_fix)).collect::<Vec<_>>().join("\n")))
+    }
 }
 
 /// The text in pieces that end at a line's end, or failing that between words.

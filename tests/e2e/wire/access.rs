@@ -29,8 +29,21 @@ enum Caller {
 
 use Caller::*;
 
-const CALLERS: [Caller; 13] =
-    [NoToken, Forged, SignedOut, Removed, Replaced, OtherRoom, OtherAccount, Observer, Checker, Critic, Creator, Convener, Maker];
+const CALLERS: [Caller; 13] = [
+    NoToken,
+    Forged,
+    SignedOut,
+    Removed,
+    Replaced,
+    OtherRoom,
+    OtherAccount,
+    Observer,
+    Checker,
+    Critic,
+    Creator,
+    Convener,
+    Maker,
+];
 
 /// Whom a route is for.
 #[derive(Clone, Copy)]
@@ -108,7 +121,8 @@ struct Cast {
 impl Cast {
     /// A finished loop, in which every role has a member and everybody may chat.
     async fn of(server: &Server) -> Self {
-        let log_in = async |name| server.post("/login", "", json!({"name": name, "password": PASSWORD})).await.string("token");
+        let log_in =
+            async |name| server.post("/login", "", json!({"name": name, "password": PASSWORD})).await.string("token");
         let (maker, other_account, signed_out) = (log_in("maker").await, log_in("other").await, log_in("maker").await);
         server.post("/logout", &signed_out, Value::Null).await.expect(204);
         let cast = "Ada=convener, Bo=creator, Cy=critic, Ck=checker, Ob=observer, Gone=critic, Lost=critic";
@@ -158,7 +172,8 @@ async fn every_route_has_a_row() {
     let document = Server::start().await.get("/openapi.json", "").await.expect(200).json();
     let mut documented = BTreeSet::new();
     for (path, methods) in document["paths"].as_object().unwrap() {
-        documented.extend(methods.as_object().unwrap().keys().map(|method| format!("{} {path}", method.to_uppercase())));
+        documented
+            .extend(methods.as_object().unwrap().keys().map(|method| format!("{} {path}", method.to_uppercase())));
     }
     let rows = table().into_iter().map(|(route, ..)| route.split('?').next().unwrap().to_owned());
     assert_eq!(rows.collect::<BTreeSet<_>>(), documented);
@@ -179,7 +194,8 @@ async fn each_route_lets_in_only_those_it_is_for() {
                 continue;
             }
             assert_eq!(answer.status, success, "{route} as {caller:?}: {}", answer.text);
-            if ["DELETE /rooms/{id}", "POST /rooms/{id}/members", "POST /logout", "POST /me/password"].contains(&route) {
+            if ["DELETE /rooms/{id}", "POST /rooms/{id}/members", "POST /logout", "POST /me/password"].contains(&route)
+            {
                 cast = Cast::of(&server).await;
             }
         }

@@ -22,7 +22,10 @@ async fn a_wrong_name_and_a_wrong_password_get_one_answer() {
         assert_eq!(log_in(name, password).await.text, wrong.text);
     }
     let token = log_in("ADA", PASSWORD).await.expect(200).string("token");
-    assert_eq!(server.get("/me", &token).await.json(), json!({"account": "Ada", "has_password": true, "room": null, "name": null}));
+    assert_eq!(
+        server.get("/me", &token).await.json(),
+        json!({"account": "Ada", "has_password": true, "room": null, "name": null})
+    );
     let hashes = sqlx::query_scalar::<_, String>("SELECT password_hash FROM accounts WHERE name = 'Ada'");
     assert!(hashes.fetch_one(&mut server.database().await).await.unwrap().starts_with("$argon2id$"));
 }
@@ -63,7 +66,8 @@ async fn a_new_password_ends_the_old_tokens_and_their_sockets_on_every_node() {
     let server = Server::start().await;
     let other = server.another().await;
     let old = server.account("Ada").await;
-    let room = server.convene(&old, json!({"title": "Plan", "members": [{"name": "Ada", "roles": ["convener"]}]})).await;
+    let room =
+        server.convene(&old, json!({"title": "Plan", "members": [{"name": "Ada", "roles": ["convener"]}]})).await;
     let mut socket = room.via(&other).hello(json!({"token": old})).await;
     socket.next("welcome").await;
 

@@ -60,7 +60,7 @@ async fn an_outage_is_a_clear_refusal_keeps_sockets_open_and_costs_nobody_their_
     let dir = scratch();
     let postgres = Postgres::start(&dir.path().join("data"), None).await.unwrap();
     let server = Server::on(&postgres.url(), OPEN).await;
-    let room = server.room_with(CIRCLE, json!({"settings": {"turn_timeout_s": 4}})).await;
+    let room = server.room_with(CIRCLE, json!({"settings": {"turn_timeout_s": 6}})).await;
     let mut socket = room.socket("Ada").await;
     room.say("Bo", "DRAFT 1: plan").await;
     let deadline = millis(&room.view("Cy").await["turn"]["deadline"]);
@@ -76,7 +76,7 @@ async fn an_outage_is_a_clear_refusal_keeps_sockets_open_and_costs_nobody_their_
     let back = now();
     let _postgres = Postgres::start(&dir.path().join("data"), None).await.unwrap();
     while socket.next("entry").await["entry"]["kind"] != "round_closed" {}
-    assert!(millis(&socket.entries().last().unwrap()["at"]) >= back + 2000);
+    assert!(millis(&socket.entries().last().unwrap()["at"]) >= back + 3000);
     assert_eq!(socket.post("Back again.").await["type"], "ack");
     server.page("/readyz").await.expect(200);
 }

@@ -21,7 +21,9 @@ async fn the_web_client_comes_with_a_strict_policy_and_nothing_else_is_served() 
 
 fn references(value: &Value) -> Vec<&str> {
     match value {
-        Value::Object(fields) => fields.get("$ref").and_then(Value::as_str).into_iter().chain(fields.values().flat_map(references)).collect(),
+        Value::Object(fields) => {
+            fields.get("$ref").and_then(Value::as_str).into_iter().chain(fields.values().flat_map(references)).collect()
+        }
         Value::Array(items) => items.iter().flat_map(references).collect(),
         _ => Vec::new(),
     }
@@ -63,7 +65,9 @@ async fn metrics_count_and_neither_they_nor_the_log_hold_a_secret_or_a_members_w
     }
     let told = server.log() + &metrics;
     assert!(told.contains("answered") && !metrics.contains(&room.id));
-    for secret in [&account, &server.token, &room.tokens["Cy"], &code, PASSWORD, "Narwhal", "zeppelin", "walrus", "aardvark"] {
+    for secret in
+        [&account, &server.token, &room.tokens["Cy"], &code, PASSWORD, "Narwhal", "zeppelin", "walrus", "aardvark"]
+    {
         assert!(!told.contains(secret), "{secret}");
     }
 }

@@ -26,7 +26,8 @@ async fn an_invite_has_just_its_uses_however_many_race_for_it_on_two_nodes() {
     assert_eq!(redeem(&server, &code, "cy", None).await.refusal(), "409 name_taken");
 
     let names = ["Ev", "Flo", "Gus", "Hal", "Ivy", "Jo", "Kay", "Lou"];
-    let answers = join_all(names.iter().zip(nodes.iter().cycle()).map(|(name, node)| redeem(node, &code, name, None))).await;
+    let answers =
+        join_all(names.iter().zip(nodes.iter().cycle()).map(|(name, node)| redeem(node, &code, name, None))).await;
     let mut statuses: Vec<_> = answers.iter().map(|answer| answer.status).collect();
     statuses.sort_unstable();
     assert_eq!(statuses, [201, 201, 201, 404, 404, 404, 404, 404]);
@@ -97,7 +98,10 @@ async fn an_invite_that_makes_no_sense_is_refused() {
     ] {
         assert_eq!(room.send("Ada", Method::POST, "/invites", asked).await.refusal(), "400 bad_request");
     }
-    assert_eq!(room.send("Ada", Method::POST, "/invites", json!({"role": "convener"})).await.refusal(), "409 seat_taken");
+    assert_eq!(
+        room.send("Ada", Method::POST, "/invites", json!({"role": "convener"})).await.refusal(),
+        "409 seat_taken"
+    );
     invite(&room, json!({"role": "critic", "expires_in_s": u32::MAX})).await;
 }
 
@@ -106,7 +110,10 @@ async fn links_begin_with_the_public_url_and_hold_the_token_in_the_fragment() {
     let server = Server::with(&["--public-url", "https://crit.example.org/rooms/"]).await;
     let room = server.room(CIRCLE).await;
     let seat = room.send("Ada", Method::POST, "/members", json!({"name": "Ev"})).await.expect(201);
-    assert_eq!(seat.string("link"), format!("https://crit.example.org/rooms/#room={}&seat={}", room.id, seat.string("token")));
+    assert_eq!(
+        seat.string("link"),
+        format!("https://crit.example.org/rooms/#room={}&seat={}", room.id, seat.string("token"))
+    );
     assert_eq!(server.get("/info", "").await.json()["loopback"], false);
     assert_eq!(Server::start().await.get("/info", "").await.json()["loopback"], true);
 }

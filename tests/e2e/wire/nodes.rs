@@ -3,6 +3,7 @@
 use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
+use sqlx::{Connection, PgConnection};
 
 use super::{PASS, count, each, must_fix, sockets::until_shown};
 use crate::harness::{CIRCLE, OPEN, Server, assert_chain, fresh_database};
@@ -12,18 +13,19 @@ async fn two_nodes() -> (Server, Server) {
     tokio::join!(Server::on(&database, OPEN), Server::on(&database, OPEN))
 }
 
-/// From here on, no node hears from another that a record has grown.
-async fn lose_every_hint(server: &Server) {
-    let unseen = "ALTER TABLE nodes RENAME TO unseen; CREATE VIEW nodes AS SELECT * FROM unseen WHERE false";
-    sqlx::raw_sql(unseen).execute(&mut server.database().await).await.unwrap();
+/// Nodes that hear nothing from each other, since `pg_notify` is shadowed by a function that does nothing.
+async fn two_deaf_nodes() -> (Server, Server) {
+    let database = fresh_database().await + "%2Cpg_catalog";
+    let silence = "CREATE FUNCTION pg_notify(text, text) RETURNS void LANGUAGE sql AS ''";
+    sqlx::raw_sql(silence).execute(&mut PgConnection::connect(&database).await.unwrap()).await.unwrap();
+    tokio::join!(Server::on(&database, OPEN), Server::on(&database, OPEN))
 }
 
 #[tokio::test]
 async fn a_node_that_has_heard_nothing_still_reads_and_judges_by_the_whole_record() {
-    let (a, b) = two_nodes().await;
+    let (a, b) = two_deaf_nodes().await;
     let mut room = a.room(CIRCLE).await;
     room.via(&b).view("Cy").await;
-    lose_every_hint(&a).await;
 
     let seq = room.say("Bo", "DRAFT 1: plan").await;
     assert_eq!(room.via(&b).view("Cy").await["head"], seq);
@@ -44,10 +46,9 @@ async fn a_node_that_has_heard_nothing_still_reads_and_judges_by_the_whole_recor
 
 #[tokio::test]
 async fn a_socket_gets_its_entries_although_every_hint_is_lost() {
-    let (a, b) = two_nodes().await;
+    let (a, b) = two_deaf_nodes().await;
     let room = a.room(CIRCLE).await;
     let mut socket = room.via(&b).socket("Cy").await;
-    lose_every_hint(&a).await;
     room.say("Bo", "DRAFT 1\nThe plan.").await;
     assert_eq!(socket.entries_up_to(2).await[1]["body"], "The plan.");
 }
@@ -62,7 +63,10 @@ async fn posts_that_race_on_two_nodes_land_once_and_in_one_order() {
         for number in 0..15 {
             let post = json!({"key": number.to_string(), "text": format!("{name} says {number}")});
             let acks = join_all(ways.iter().map(|way| way.send(name, Method::POST, "/entries", post.clone()))).await;
-            assert_eq!((acks[0].status + acks[1].status, &acks[0].json()["hash"]), (200 + 201, &acks[1].json()["hash"]));
+            assert_eq!(
+                (acks[0].status + acks[1].status, &acks[0].json()["hash"]),
+                (200 + 201, &acks[1].json()["hash"])
+            );
         }
     }))
     .await;
@@ -103,14 +107,11 @@ async fn a_removal_and_a_deletion_close_sockets_on_other_nodes() {
 
 #[tokio::test]
 async fn a_node_that_has_not_heard_of_a_deletion_cannot_write_to_the_room() {
-    let (a, b) = two_nodes().await;
+    let (a, b) = two_deaf_nodes().await;
     let room = a.room(CIRCLE).await;
     room.say("Ada", "STOP").await;
     room.via(&b).view("Cy").await;
-    // A deletion's own hint always goes out, so this does the deleting in its place.
-    let deleting = "INSERT INTO deleted_rooms SELECT id FROM rooms; DELETE FROM entries; DELETE FROM rooms";
-    let mut database = a.database().await;
-    sqlx::raw_sql(deleting).execute(&mut database).await.unwrap();
+    room.send("Ada", Method::DELETE, "", Value::Null).await.expect(204);
     assert_eq!(room.via(&b).post("Cy", "Still there?").await.refusal(), "404 not_found");
-    assert!(sqlx::query("SELECT FROM entries").fetch_all(&mut database).await.unwrap().is_empty());
+    assert!(sqlx::query("SELECT FROM entries").fetch_all(&mut a.database().await).await.unwrap().is_empty());
 }

@@ -108,7 +108,8 @@ async fn plain_text_can_carry_a_key_and_the_wait_that_it_answers() {
     let about = room.say("Bo", "DRAFT 1: plan").await;
     let post = async |query: String| {
         let request = room.request("Cy", Method::POST, &format!("/entries?{query}"));
-        Answer::to(request.header("content-type", "text/plain; charset=UTF-8").body(format!("\u{feff}{PASS}\r\n"))).await
+        Answer::to(request.header("content-type", "text/plain; charset=UTF-8").body(format!("\u{feff}{PASS}\r\n")))
+            .await
     };
     assert_eq!(post("about=1".into()).await.refusal(), "409 stale_draft");
     post(format!("about={about}&key=k")).await.expect(201);

@@ -60,7 +60,10 @@ async fn a_long_poll_ends_with_the_next_entry_a_removal_or_its_time() {
     let room = server.room(CIRCLE).await;
     assert_eq!(room.get("Cy", "/entries?after=1&wait=0.05").await.json()["entries"], json!([]));
     let (page, _) = tokio::join!(room.get("Cy", "/entries?after=1&wait=300"), room.say("Bo", "DRAFT 1: plan"));
-    assert_eq!((&page.json()["entries"][0]["kind"], &page.json()["turn"]["action"]), (&json!("draft"), &json!("critique")));
+    assert_eq!(
+        (&page.json()["entries"][0]["kind"], &page.json()["turn"]["action"]),
+        (&json!("draft"), &json!("critique"))
+    );
     let (page, _) = tokio::join!(room.get("Di", "/entries?after=2&wait=300"), room.say("Ada", "REMOVE · Di"));
     assert_eq!(page.refusal(), "401 unauthorized");
 }
@@ -76,7 +79,10 @@ async fn a_prompt_waits_for_the_members_turn() {
         room.say("Bo", "DRAFT 1\nDeploy on Friday.").await
     });
     assert!(prompt.text.contains("Deploy on Friday.") && prompt.text.contains("CRITIQUE · draft 1 · Cy"));
-    assert_eq!(["critroom-action", "critroom-about"].map(|name| prompt.headers[name].to_str().unwrap()), ["critique", "3"]);
+    assert_eq!(
+        ["critroom-action", "critroom-about"].map(|name| prompt.headers[name].to_str().unwrap()),
+        ["critique", "3"]
+    );
     room.say("Ada", "STOP").await;
     assert_eq!(room.get("Cy", "/prompt?wait=300").await.json()["turn"]["action"], "none");
 }
@@ -95,7 +101,14 @@ async fn drafts_of_any_run_can_be_read_rendered_and_compared() {
     assert_eq!(draft["text"], "# Plan <b>\n\nShip on Friday.");
     assert!(draft["html"].to_string().contains("Plan &lt;b&gt;</h1>"));
     let spans = room.get("Cy", "/diff?from=1&to=2&run=1").await.expect(200).json()["spans"].clone();
-    let side = |left_out| spans.as_array().unwrap().iter().filter(move |span| span["op"] != left_out).map(|span| span["text"].as_str().unwrap());
+    let side = |left_out| {
+        spans
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(move |span| span["op"] != left_out)
+            .map(|span| span["text"].as_str().unwrap())
+    };
     assert_eq!(side("added").collect::<String>(), "# Plan <b>\n\nShip on Friday.");
     assert_eq!(side("removed").collect::<String>(), "# Plan <b>\n\nShip on Monday.");
 }
@@ -107,7 +120,8 @@ async fn a_post_is_kept_as_it_was_sent_for_its_author_and_the_convener() {
     let (draft, critique) = ("draft 1: plan\n\nThe text.", "critique - draft 1 - pass");
     let seqs = [room.say("Bo", draft).await, room.say("Cy", critique).await];
     room.say("Di", "CRITIQUE · draft 1 · Di · PASS").await;
-    let sent = async |name, query: &str| room.get(name, &format!("/sent{query}")).await.expect(200).json()["sent"].clone();
+    let sent =
+        async |name, query: &str| room.get(name, &format!("/sent{query}")).await.expect(200).json()["sent"].clone();
     assert_eq!(sent("Ada", "").await, json!([{"seq": seqs[0], "text": draft}, {"seq": seqs[1], "text": critique}]));
     assert_eq!(each(&sent("Ada", "?after=2").await, "text"), json!([critique]));
     assert_eq!(each(&sent("Cy", "").await, "text"), json!([critique]));

@@ -12,7 +12,9 @@ async fn the_list_puts_first_the_rooms_that_wait_on_the_account_and_is_never_sta
     let server = Server::start().await;
     let titled = |title| server.room_with("Ada=convener+critic, Bo=creator", json!({"title": title}));
     let (first, second, third) = (titled("First").await, titled("Second").await, titled("Third").await);
-    let list = async |query: &str| server.get(&format!("/rooms{query}"), &server.token).await.expect(200).json()["rooms"].clone();
+    let list = async |query: &str| {
+        server.get(&format!("/rooms{query}"), &server.token).await.expect(200).json()["rooms"].clone()
+    };
     assert_eq!(each(&list("").await, "title"), json!(["Third", "Second", "First"]));
 
     first.say("Bo", "DRAFT 1: plan").await;
@@ -42,13 +44,18 @@ async fn a_finished_room_is_deleted_whole_and_its_neighbour_is_left_alone() {
     room.say("Ada", "STOP").await;
     room.send("Ada", Method::DELETE, "", Value::Null).await.expect(204);
     assert_eq!(room.get("Ada", "").await.refusal(), "404 not_found");
-    assert_eq!(server.post("/invites/redeem", "", json!({"code": code, "name": "Flo"})).await.refusal(), "404 not_found");
+    assert_eq!(
+        server.post("/invites/redeem", "", json!({"code": code, "name": "Flo"})).await.refusal(),
+        "404 not_found"
+    );
     assert_eq!(neighbour.entries("Ada").await.len(), 1);
 
     let mut database = server.database().await;
-    let tables = sqlx::query_scalar::<_, String>("SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema");
+    let tables =
+        sqlx::query_scalar::<_, String>("SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema");
     for table in tables.fetch_all(&mut database).await.unwrap() {
-        let holding = sqlx::query(AssertSqlSafe(format!("SELECT FROM {table} AS line WHERE strpos(line::text, $1) > 0")));
+        let holding =
+            sqlx::query(AssertSqlSafe(format!("SELECT FROM {table} AS line WHERE strpos(line::text, $1) > 0")));
         let left = holding.bind(&room.id).fetch_all(&mut database).await.unwrap().len();
         assert_eq!(left, usize::from(table == "deleted_rooms"), "{table}");
     }

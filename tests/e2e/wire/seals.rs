@@ -36,7 +36,11 @@ async fn a_blind_critique_and_the_failed_tries_at_it_are_their_authors_until_the
     let other = server.another().await;
     let room = server.room_with(CIRCLE, json!({"settings": {"blind": true}})).await;
     let far = room.via(&other);
-    let mut readers = [("Ada", &room, watching(&room, "Ada").await), ("Bo", &far, watching(&far, "Bo").await), ("Di", &room, watching(&room, "Di").await)];
+    let mut readers = [
+        ("Ada", &room, watching(&room, "Ada").await),
+        ("Bo", &far, watching(&far, "Bo").await),
+        ("Di", &room, watching(&room, "Di").await),
+    ];
     room.say("Bo", "DRAFT 1\nThe plan.").await;
     room.post("Cy", "CRITIQUE · draft 1\nMUST-FIX: The walrus is odd.").await.expect(422);
     room.say("Cy", &must_fix(1, "The zeppelin is odd.")).await;
@@ -60,16 +64,21 @@ async fn a_blind_critique_and_the_failed_tries_at_it_are_their_authors_until_the
 #[tokio::test]
 async fn a_hidden_rubric_and_its_verdicts_never_reach_the_workers() {
     let server = Server::start().await;
-    let settings = json!({"rubric": [{"name": "Zeppelin", "asks": "Is the walrus there"}], "lenses": {"Cy": "The narwhal"}});
+    let settings =
+        json!({"rubric": [{"name": "Zeppelin", "asks": "Is the walrus there"}], "lenses": {"Cy": "The narwhal"}});
     let cast = "Ada=convener, Bo=creator, Cy=critic, Ob=observer";
     let room = server.room_with(cast, json!({"pattern": "critic-loop", "settings": settings})).await;
     let mut readers = [("Bo", watching(&room, "Bo").await), ("Ob", watching(&room, "Ob").await)];
-    let verdict = "VERDICT: FAIL\nCRITERION SCORES:\n- Zeppelin: FAIL — no aardvark\nREQUIRED IMPROVEMENTS:\n- Add the totals.";
+    let verdict =
+        "VERDICT: FAIL\nCRITERION SCORES:\n- Zeppelin: FAIL — no aardvark\nREQUIRED IMPROVEMENTS:\n- Add the totals.";
     for (author, text) in [("Bo", "DRAFT 1\nThe menu."), ("Cy", verdict), ("Ada", "STOP")] {
         room.say(author, text).await;
         for (name, socket) in &mut readers {
             let all = everything(&server, &room, name, socket).await.to_lowercase();
-            assert!(["zeppelin", "walrus", "narwhal", "aardvark"].iter().all(|word| !all.contains(word)), "{name} after {text}");
+            assert!(
+                ["zeppelin", "walrus", "narwhal", "aardvark"].iter().all(|word| !all.contains(word)),
+                "{name} after {text}"
+            );
         }
     }
     let all = everything(&server, &room, "Ada", &mut watching(&room, "Ada").await).await;
@@ -89,7 +98,9 @@ async fn the_entry_that_lifts_a_seal_carries_what_this_read_has_not_shown() {
     server.kill().await;
     server.restart().await;
 
-    let revealed = |entries: &[Value]| each(&entries.iter().find(|entry| entry["kind"] == "round_closed").unwrap()["reveals"], "seq");
+    let revealed = |entries: &[Value]| {
+        each(&entries.iter().find(|entry| entry["kind"] == "round_closed").unwrap()["reveals"], "seq")
+    };
     let page = room.get("Bo", &format!("/entries?after={sealed}")).await.json();
     assert_eq!(revealed(page["entries"].as_array().unwrap()), json!([sealed]));
     let mut socket = room.hello(json!({"token": room.tokens["Bo"], "after": sealed})).await;

@@ -36,7 +36,7 @@ async fn a_plain_question_finds_where_something_was_declined() {
     let found = hits(&server, "Where did we decline something about pricing?").await;
     assert_eq!((each(&found, "room"), each(&found, "seq")), (json!([declined[0].0]), json!([declined[0].1])));
     assert_eq!((&found[0]["title"], marked(&found[0])), (&json!("Offer"), vec!["Declined", "prices"]));
-    assert_eq!(each(&hits(&server, "what was said about rollbacks?").await, "title"), json!(["Runbook"]));
+    assert_eq!(each(&hits(&server, "what was said about rollbacks?").await, "title"), json!(["Runbook", "Runbook"]));
     assert_eq!(each(&hits(&server, "leaflet").await, "kind"), json!(["convened"]));
     assert_eq!(ask(&server, &server.account("Stranger").await, "pricing").await.json()["hits"], json!([]));
 }
@@ -70,7 +70,8 @@ async fn the_last_word_of_the_largest_draft_is_found() {
     let server = Server::start().await;
     let room = server.room(CIRCLE).await;
     // Words that are all different make a vector far beyond what Postgres can hold as one.
-    let words: String = (0..60_000_u64).map(|number| format!("w{:032x} ", number.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect();
+    let words: String =
+        (0..60_000_u64).map(|number| format!("w{:032x} ", number.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect();
     room.say("Bo", &format!("DRAFT 1\n{words} {} <zeppelin>", "y".repeat(5000))).await;
     let found = hits(&server, "zeppelins").await;
     assert_eq!(marked(&found[0]), ["zeppelin"]);
@@ -81,7 +82,8 @@ async fn the_last_word_of_the_largest_draft_is_found() {
 async fn a_question_is_only_ever_words() {
     let server = Server::start().await;
     server.room(CIRCLE).await.say("Cy", "See example.org/it's\\here and \u{1}this\u{2}.").await;
-    for question in ["a & !b | (c:*", "'; DROP TABLE entries; --", "example.org/it's\\here", "\\", "the", "李雷", "<b>"] {
+    for question in ["a & !b | (c:*", "'; DROP TABLE entries; --", "example.org/it's\\here", "\\", "the", "李雷", "<b>"]
+    {
         ask(&server, &server.token, question).await.expect(200);
     }
     assert_eq!(marked(&hits(&server, "see").await[0]), ["See"]);

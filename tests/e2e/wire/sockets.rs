@@ -134,11 +134,19 @@ async fn a_large_post_in_fragments_with_a_ping_among_them_is_one_post() {
     for seq in 2..5 {
         let frame = json!({"type": "post", "text": text}).to_string().into_bytes();
         let (first, rest) = frame.split_at(20_000);
-        socket.stream.send(Message::Frame(Frame::message(first.to_vec(), OpCode::Data(Data::Text), false))).await.unwrap();
+        socket
+            .stream
+            .send(Message::Frame(Frame::message(first.to_vec(), OpCode::Data(Data::Text), false)))
+            .await
+            .unwrap();
         socket.stream.send(Message::Ping("there?".into())).await.unwrap();
         // Gives the server a moment in which it has read half a message, and nothing more is waiting.
         room.view("Ada").await;
-        socket.stream.send(Message::Frame(Frame::message(rest.to_vec(), OpCode::Data(Data::Continue), true))).await.unwrap();
+        socket
+            .stream
+            .send(Message::Frame(Frame::message(rest.to_vec(), OpCode::Data(Data::Continue), true)))
+            .await
+            .unwrap();
         assert_eq!(socket.next("ack|refused").await["seq"], seq);
     }
     assert!(socket.entries_up_to(4).await[1..].iter().all(|entry| entry["text"] == text));

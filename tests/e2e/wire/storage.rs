@@ -43,7 +43,9 @@ async fn a_binary_older_than_the_schema_refuses_to_start_and_says_why() {
                  VALUES (9999, 'from a later release', true, '', 0)";
     sqlx::raw_sql(later).execute(&mut server.database().await).await.unwrap();
     let (mut serve, dir) = (critroom(), scratch());
-    serve.args(["serve", "--listen", "127.0.0.1:0", "--database-url", &server.database_url, "--data-dir"]).arg(dir.path());
+    serve
+        .args(["serve", "--listen", "127.0.0.1:0", "--database-url", &server.database_url, "--data-dir"])
+        .arg(dir.path());
     let output = serve.output().await.unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8(output.stderr).unwrap().contains("schema version 9999, which is newer"));
