@@ -2,9 +2,9 @@
 
 use std::{fmt::Write as _, path::Path};
 
-use console::{StyledObject, Term, measure_text_width, style};
+use console::{Alignment, StyledObject, Term, measure_text_width, pad_str, style};
 use critroom_engine::{
-    Entry, Event, Name,
+    Entry, Event, Name, Role,
     event::{Counts, EndReason, Escalation, Shortfall, Tally},
     message::{Critique, Finding, Stance, Verdict},
     settings::{Form, Gate},
@@ -56,8 +56,13 @@ pub(super) fn escalation(why: Escalation) -> &'static str {
 
 pub(super) fn summary(ended: &Ended, out: Option<&Path>) -> String {
     let width = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(WIDEST));
-    let mut page = Page { ended, text: String::new(), width };
-    match (&ended.view.scorecard, &ended.view.settings.gate) {
+    let critics = ended.view.members.iter().filter(|member| member.member.is(Role::Critic));
+    let gate = ended.view.settings.gate.as_ref();
+    let checks = gate.into_iter().flat_map(|gate| &gate.evidence).map(String::as_str);
+    let names = critics.map(|critic| critic.member.name.as_str()).chain(checks);
+    let name_width = names.map(measure_text_width).max().unwrap_or(0);
+    let mut page = Page { ended, text: String::new(), width, name_width };
+    match (&ended.view.scorecard, gate) {
         (Some(scorecard), Some(gate)) => page.scorecard(scorecard, gate),
         _ => page.critiques(),
     }
@@ -70,6 +75,7 @@ struct Page<'a> {
     text: String,
     /// None when piped, and then nothing is wrapped.
     width: Option<usize>,
+    name_width: usize,
 }
 
 impl Page<'_> {
@@ -147,6 +153,8 @@ impl Page<'_> {
             if scorecard.criteria.is_empty() {
                 self.wrapped("  ", 2, &joined(gate.guidance.rubric.iter().map(|criterion| &criterion.name)));
             }
+            let names = scorecard.criteria.iter().map(|criterion| measure_text_width(&criterion.name));
+            self.name_width = names.max().unwrap_or(0);
             for criterion in &scorecard.criteria {
                 self.item(Mark::of(criterion.pass), &criterion.name, criterion.reason.as_deref().unwrap_or_default());
             }
@@ -200,6 +208,9 @@ impl Page<'_> {
         let why = cause.as_ref().map(|cause| format!("The review ended because {cause}")).unwrap_or_else(|| match end
             .reason
         {
+            EndReason::AllPass | EndReason::Final if !end.approved => {
+                format!("Nobody objected to draft {draft}, but a critic's pass is missing or a point is open")
+            }
             EndReason::AllPass => format!("Every critic passed draft {draft}"),
             EndReason::Passed => format!("Draft {draft} passed"),
             EndReason::Final => format!("Draft {draft} was called final, and nobody objected"),
@@ -225,7 +236,9 @@ impl Page<'_> {
     }
 
     fn item(&mut self, mark: Mark, name: &str, said: &str) {
-        self.wrapped(&format!("  {} {}  ", mark.styled(), style(harmless(name)).bold()), 6, said);
+        let name = style(harmless(name)).bold().to_string();
+        let name = pad_str(&name, self.name_width, Alignment::Left, None);
+        self.wrapped(&format!("  {} {name}  ", mark.styled()), 6, said);
     }
 
     fn field(&mut self, label: &str, text: &str) {
