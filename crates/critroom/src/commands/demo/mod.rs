@@ -11,7 +11,7 @@ use std::{
 use anyhow::Context;
 use critroom_client::{Api, Error, Feed, Seat, Update};
 use critroom_engine::{
-    DraftNumber, Event, Kind, Role, Seq,
+    Code, DraftNumber, Event, Kind, Role, Seq,
     wire::{Action, NewMember, NewRoom},
 };
 
@@ -114,16 +114,18 @@ impl Cast {
                 Ok(_) = critic.next() => continue,
             };
             let Update::Entry(entry) = update else { continue };
-            match entry.event() {
-                Ok(Event::Draft(drafted)) => drop(self.critic.say(script::critique(drafted.said.draft)).await?),
-                Ok(Event::RoundClosed(closed)) => self.revise(!closed.absent.is_empty()).await?,
-                Ok(Event::Leaving(_)) => drop(self.host.say("STOP · The newcomer has left.").await?),
+            let played = match entry.event() {
+                Ok(Event::Draft(drafted)) => self.critic.say(script::critique(drafted.said.draft)).await.map(drop),
+                Ok(Event::RoundClosed(closed)) => self.revise(!closed.absent.is_empty()).await,
+                Ok(Event::Leaving(_)) => self.host.say("STOP · The newcomer has left.").await.map(drop),
                 Ok(Event::Done(end)) => {
                     let farewell = script::farewell(&end);
                     return self.host.say(&farewell).await.map(|_| farewell);
                 }
-                _ => {}
-            }
+                _ => Ok(()),
+            };
+            // A script that is a step behind the end of the run finds DONE next.
+            played.or_else(|error| if error.code() == Some(Code::RunOver) { Ok(()) } else { Err(error) })?;
         }
     }
 
