@@ -164,6 +164,20 @@ test("an answer whose round has passed is kept and shown, and never lands on the
   await expect(cy.getByText("was not sent")).toHaveCount(0);
 });
 
+test("a PASS that comes too late is not posted, and its critic is told", async ({ server, open }) => {
+  const room = await openRound(server);
+  const cy = await open(room.link("Cy"));
+  await expect(cy.locator(".entry")).toHaveCount(2);
+  await cy.context().setOffline(true);
+  await t.pass(cy);
+  await room.post("Ada", "STOP");
+  await room.post("Ada", "CONVENED");
+  await room.post("Bo", "DRAFT 1\n\nThe first draft of another run.");
+  await cy.context().setOffline(false);
+  await expect(cy.getByText("Your answer to draft 1 came too late")).toBeVisible();
+  expect(await postsOf(room, "Cy")).toEqual([]);
+});
+
 test("a verdict typed as plain text for one draft does not pass the next", async ({ server, open }) => {
   const settings = { preset: "rubric", rubric: [{ name: "Tone", asks: "Is it kind?" }] };
   const room = await server.convene(

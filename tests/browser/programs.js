@@ -53,6 +53,8 @@ export class Server {
       child.stderr.on("data", read);
       child.on("exit", () => fail(new Error(`critroom serve ended:\n${printed}`)));
     });
+    // The credential is written by the time that the server answers.
+    await fetch(new URL("/readyz", this.signInLink));
     const { url, token } = JSON.parse(readFileSync(join(data, "credential.json"), "utf8"));
     this.url = url.replace(/\/$/, "");
     this.token = token;

@@ -8,7 +8,10 @@ export const account = {
   token: () => device.get("account"),
   /** @param {string} token */
   signIn: (token) => device.set("account", token),
-  signOut: () => device.remove("account"),
+  signOut() {
+    device.remove("account");
+    for (const key of tab.keys("issued/")) tab.remove(key);
+  },
 };
 
 export const seats = {

@@ -71,6 +71,11 @@ export class Notes {
     unwritten.delete(key);
   }
 
+  /** @param {string} name */
+  isOwn(name) {
+    return unwritten.has(this.#prefix + name) || tab.json(this.#prefix + name) !== null;
+  }
+
   /** @param {string} start */
   names(start) {
     const from = this.#prefix + start;

@@ -81,7 +81,9 @@ export class Outbox {
   async #try(letter) {
     try {
       await this.#deliver({ ...letter.post, key: letter.key });
-      if (letter.note) this.#notes.drop(letter.note);
+      // A letter taken over from another tab says nothing about what has been typed in this one.
+      const fromHere = this.#notes.isOwn(`outbox/${letter.key}`);
+      if (letter.note && (fromHere || !this.#notes.isOwn(letter.note))) this.#notes.drop(letter.note);
       this.remove(letter);
     } catch (error) {
       if (error instanceof Refused && error.passing) return error.message;

@@ -23,14 +23,15 @@ export async function toggleNotifications() {
  * @param {AbortSignal} signal
  */
 export function attend(room, signal) {
-  let told = room.awaited ? room.view.turn.about : 0;
+  const occasion = () => `${room.view.turn.about} ${room.view.nudged.includes(room.view.you.name)}`;
+  let told = room.awaited ? occasion() : "";
   const tell = () => {
     const { view } = room;
     const yours = room.awaited && !room.shutOut;
     const { headline } = standing(room);
     document.title = `${yours ? "● Your turn · " : view.end ? `${headline} · ` : ""}${view.title} · critroom`;
-    if (!yours || told === view.turn.about) return;
-    told = view.turn.about;
+    if (!yours || told === occasion()) return;
+    told = occasion();
     if (!notifies() || document.hasFocus()) return;
     try {
       new Notification(headline, { body: view.title, tag: `${view.id}/${view.you.name}` }).onclick = () => focus();

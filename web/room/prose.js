@@ -29,8 +29,9 @@ export async function pour(container, blocks) {
  * @param {HTMLElement} placeholder
  */
 function offerImage(placeholder) {
-  const source = URL.parse(placeholder.dataset.src ?? "");
-  if (source?.protocol !== "https:") return;
+  const { src = "" } = placeholder.dataset;
+  if (!URL.canParse(src)) return;
+  const source = new URL(src);
   const alt = placeholder.textContent;
   const load = () =>
     placeholder.replaceWith(attrs(el("img"), { alt, referrerpolicy: "no-referrer", src: source.href }));

@@ -115,5 +115,6 @@ export function standing({ view, awaited, standing: connection }) {
   if (!awaited) return { ...waiting(view), tone: "plain", symbol: "clock" };
   const words = yourTurn(view);
   const headline = `Your turn, ${isolated(view.you.name)}: ${words.headline}`;
-  return { ...words, headline, tone: "accent", symbol: "pen" };
+  const nudged = view.nudged.includes(view.you.name) ? "You have been nudged. " : "";
+  return { ...words, headline, detail: nudged + words.detail, tone: "accent", symbol: "pen" };
 }

@@ -4,7 +4,7 @@ import { card, saying } from "../room/cards.js";
 import { askWithLine } from "../room/convening.js";
 import { ask, onSubmit } from "../ui/dialog.js";
 import { attrs, button, el, fill, said } from "../ui/dom.js";
-import { keepFields, showRefusal } from "../ui/fields.js";
+import { keepFields, readFields, showRefusal } from "../ui/fields.js";
 import { notice } from "../ui/pieces.js";
 
 /** @import { Room } from "../room/room.js" */
@@ -63,7 +63,11 @@ export class AnswerForm extends HTMLElement {
 
   /** @param {Wire.Post} post */
   #send(post) {
-    if (!this.#room.outbox.letterFrom(this.#note)) this.#room.outbox.send(post, this.#note);
+    const { notes, outbox } = this.#room;
+    if (outbox.letterFrom(this.#note)) return;
+    // Even a bare PASS gets a note, by which its author is told if it comes too late.
+    notes.write(this.#note, readFields(this.form));
+    outbox.send(post, this.#note);
     this.#follow();
   }
 

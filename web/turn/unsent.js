@@ -68,11 +68,11 @@ export function unsentAnswers(notes, hasPassed, changed, room) {
     .filter(hasPassed)
     .flatMap((name) => {
       const values = notes.read(name) ?? {};
+      const letter = room?.outbox.letterFrom(name);
       const text = inWords(values);
-      if (!text) return [];
+      if (!text && !letter) return [];
       const [, , action, draft] = name.split("/");
       const discard = () => {
-        const letter = room?.outbox.letterFrom(name);
         if (letter) room?.outbox.remove(letter);
         notes.drop(name);
         changed();
@@ -91,6 +91,8 @@ export function unsentAnswers(notes, hasPassed, changed, room) {
         ]);
       };
       const what = `Your ${NOUNS[action] ?? "answer to"} ${Number(draft) ? `draft ${draft}` : "an earlier turn"}`;
+      if (!text)
+        return notice("warn", `${what} came too late, and was not posted. `, button("Dismiss", discard, ".small"));
       return notice("warn", `${what} was not sent, and is kept. `, button("Show it", show, ".small"));
     });
 }
