@@ -109,7 +109,9 @@ test("a hidden rubric reaches the creator only as the convener's directives, and
   await choose(cy, "Verdict", "Fail");
   await box(cy, /^Required improvements/).fill("Say please.");
   await button(cy, "Preview verdict").click();
-  await expect(box(cy, "Reason for Length")).toHaveAccessibleDescription(/Choose Pass or Fail/);
+  await expect(cy.getByRole("radiogroup", { name: "Length" }).locator(":focus")).toHaveAccessibleDescription(
+    /Choose Pass or Fail/,
+  );
   await choose(cy, "Length", "Pass");
   await t.expectAccessible(cy);
   await postVerdict(cy);
