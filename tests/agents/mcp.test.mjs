@@ -89,10 +89,3 @@ test("over http a missing or wrong token gets nothing, and a seat cannot convene
   const made = await call("convene", { title: "Mine", members: [{ name: "Cy", roles: ["convener"] }] });
   assert.equal(made.isError, true);
 });
-
-test("over http an invite's code is enough to join", async (t) => {
-  const room = await server.convene(CAST);
-  const invite = await server.api("POST", `/rooms/${room.id}/invites`, server.token, { role: "critic" });
-  const { call } = await connect(t, transports.http({ token: invite.code }));
-  assert.equal((await call("join", { link: invite.link, name: "Ev" })).structuredContent.room, room.id);
-});

@@ -12,7 +12,7 @@ use critroom_engine::{
 };
 use reqwest::{Client, ClientBuilder, Method, RequestBuilder, Response, StatusCode, header, redirect};
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::json;
 use url::{Host, Url};
 
 use crate::{Error, error::root_cause, new_key};
@@ -95,11 +95,6 @@ impl Api {
     pub async fn redeem(&self, code: String, name: String, kind: Kind) -> Result<Redeemed, Error> {
         let redeem = Redeem { code, name, kind, key: Some(new_key()) };
         self.call(self.request(Method::POST, &["invites", "redeem"]).json(&redeem), Repeat::Safe).await
-    }
-
-    pub(crate) async fn inspect_invite(&self, code: &str) -> Result<Value, Error> {
-        let request = self.request(Method::POST, &["invites", "inspect"]).json(&json!({ "code": code }));
-        self.call(request, Repeat::Safe).await
     }
 
     pub(crate) fn url(&self, path: &[&str]) -> Url {

@@ -52,18 +52,13 @@ async fn require_token(State(server): State<Api>, mut request: Request, next: Ne
     let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
     let bearer = header.and_then(|value| value.split_once(' ')).filter(|(word, _)| word.eq_ignore_ascii_case("bearer"));
     let Some(api) = bearer.map(|(_, token)| server.with_token(token.trim())) else { return unauthorized() };
-    let mut caller = Caller { only_server: Some(server.clone()), ..Caller::default() };
+    let mut caller = Caller { only_server: Some(server), ..Caller::default() };
     match api.me().await {
         Ok(me) => match me.room {
             Some(room) => caller.seat = Some(Seat { api, room }),
             None => caller.account = Some(api),
         },
-        // An invite's code is good for `join`.
-        Err(error) if matches!(error.code(), Some(Code::Unauthorized | Code::NotFound)) => {
-            if server.inspect_invite(api.token()).await.is_err() {
-                return unauthorized();
-            }
-        }
+        Err(error) if matches!(error.code(), Some(Code::Unauthorized | Code::NotFound)) => return unauthorized(),
         Err(error) => {
             let error = Refusal::new(Code::Unavailable, error.to_string()).hint("Try again in a moment.");
             return (StatusCode::SERVICE_UNAVAILABLE, Json(ErrorBody { error })).into_response();
