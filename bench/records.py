@@ -59,7 +59,10 @@ class Room:
         """Three critics object to draft 1 and pass draft 2. Gives the number of the entry that opens the next run."""
         self.post("Bo", f"DRAFT 1\n{PROSE}")
         for critic in CRITICS:
-            self.post(critic, "CRITIQUE · draft 1\nMUST-FIX: The rollback is missing.\nSUGGEST: name the owner\nGOOD: The list.")
+            self.post(
+                critic,
+                "CRITIQUE · draft 1\nMUST-FIX: The rollback is missing.\nSUGGEST: name the owner\nGOOD: The list.",
+            )
         note = "".join(f"Took {critic}: added a rollback.\n" for critic in CRITICS)
         self.post("Bo", f"DRAFT 2\n{note}\n{PROSE}\nRoll back with the old image.")
         for critic in CRITICS:

@@ -2,8 +2,9 @@
 """Fills fuzz/corpus/ with first inputs from the test cases."""
 
 import json
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 HERE = Path(__file__).resolve().parent
 CASES = HERE.parent / "tests/cases"
@@ -24,5 +25,7 @@ cases = [case for file in CASES.glob("*.toml") for case in tomllib.loads(file.re
 texts = [text for case in cases for text in case.get("texts", [case.get("text")]) if text]
 posts = [json.loads(post) for case in cases for post in case.get("posts", [])] + [{"text": text} for text in texts]
 save("message", texts)
-save("frame", [frames({"text": "DRAFT 1\nBake it."}, post, {"text": "DRAFT 2\nTook: it\n\nCool it."}) for post in posts])
+save(
+    "frame", [frames({"text": "DRAFT 1\nBake it."}, post, {"text": "DRAFT 2\nTook: it\n\nCool it."}) for post in posts]
+)
 save("record", [file.read_text() for file in CASES.glob("*.jsonl")])

@@ -70,6 +70,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         lines(&outcome)
             .into_iter()
+            .chain([("Result", conclusion(&outcome).into())])
             .for_each(|(label, text)| terminal::out(format_args!("{label:<8}{}", text.replace('\n', " "))));
     }
     Ok(if ok { ExitCode::SUCCESS } else { ExitCode::from(REFUSED) })
@@ -134,6 +135,17 @@ fn lines(outcome: &Outcome) -> Vec<(&'static str, String)> {
     }
     lines.extend(outcome.draft_matches.map(|matches| ("Draft", draft(report, matches))));
     lines
+}
+
+fn conclusion(outcome: &Outcome) -> &'static str {
+    match outcome {
+        Outcome { ok: false, report, .. } if report.is_sound() => {
+            "FAILED: the record is sound, but that draft is not an approved result"
+        }
+        Outcome { ok: false, .. } => "FAILED",
+        Outcome { fully_checked: false, .. } => "no fault found, but only partly checked",
+        Outcome { .. } => "verified",
+    }
 }
 
 fn anchor(report: &Report) -> String {
