@@ -54,7 +54,7 @@ test("a panel goes from a failed round to SHIP", async ({ server, open }) => {
 
   await button(cy, "Give your verdict").click();
   await cy.getByText("The rubric", { exact: true }).click();
-  await expect(await pane(cy, "Your turn")).toContainText(/Your lens.*Price Does it name one/s);
+  await expect(await pane(cy, "Your turn")).toContainText(/Your lens.*Price: Does it name one/s);
   await addRows(cy, "a finding", [
     { Severity: "Blocker", Where: "line 1", "Fault and fix": "Drop the invented claim." },
   ]);
@@ -132,7 +132,7 @@ test("a hidden rubric reaches the creator only as the convener's directives, and
   await t.expectAccessible(ada);
   await button(ada, "Post the ruling").click();
   await expect(banner(bo).getByRole("heading")).toHaveText("NO-SHIP: ended by ruling");
-  await expect(await pane(ada, "Scorecard")).toContainText(/Quality summary.*FAIL\s*Warmth It is curt/);
+  await expect(await pane(ada, "Scorecard")).toContainText(/Quality summary.*FAIL\s*Warmth: It is curt/);
 });
 
 test("parts are posted one by one, checked, and decided in the room's own words", async ({ server, open }) => {

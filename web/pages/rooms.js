@@ -28,7 +28,7 @@ function standing(room) {
 function roomRow(room, token) {
   const restore = () =>
     attempt(() => api("PUT", `${roomPath(room.id)}/archived`, token, { archived: false }).then(reopen));
-  const progress = room.draft ? `draft ${room.draft}, round ${room.round}` : "no draft yet";
+  const progress = room.draft ? `draft ${room.draft}` : "no draft yet";
   const facts = el("p.muted", `${PATTERNS[room.pattern]} · ${progress} · `, time(room.updated_at));
   const title = link(said("span", room.title), href({ room: room.id }), ".cover");
   return el("li", el("div.grow", title, facts), room.archived ? button("Restore", restore, ".small") : standing(room));

@@ -78,5 +78,7 @@ export function heldSeats(room) {
     const drop = attrs(button("Forget", forget, ".quiet.small"), { title: "Its link still works" });
     return el("li", avatar(seat.name), el("div.grow", title, el("p.muted", "as ", who(seat.name))), actions(drop));
   });
-  return rows.length > 0 && el("section.stack", el("h2", "Seats opened in this browser"), el("ul.list", rows));
+  return (
+    rows.length > 0 && el("section.stack.tight", el("h2.eyebrow", "Seats opened in this browser"), el("ul.list", rows))
+  );
 }

@@ -68,7 +68,7 @@ export function findings(list) {
 /** @param {Wire.Scored[]} list */
 export function criteria(list) {
   const line = (/** @type {Wire.Scored} */ { name, pass, reason }) =>
-    el("li", passTag(pass), said("p", el("strong", name), reason && ` ${reason}`));
+    el("li", passTag(pass), said("p", el("strong", name), reason && `: ${reason}`));
   return list.length > 0 && el("ul.results", list.map(line));
 }
 

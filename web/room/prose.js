@@ -50,7 +50,6 @@ export function* renderedBlocks(html) {
       else anchor.removeAttribute("href");
     }
     for (const wide of block.querySelectorAll("table")) wide.tabIndex = 0;
-    for (const box of block.querySelectorAll("input")) box.ariaLabel = box.checked ? "Done" : "Not done";
     yield block;
   }
 }

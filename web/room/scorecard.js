@@ -30,7 +30,7 @@ export const rubricList = (rubric) =>
   el(
     "ul.results",
     rubric.map(({ name, asks, blocker }) =>
-      el("li", said("p", el("strong", name), ` ${asks} `, blocker && tag("Blocker"))),
+      el("li", said("p", el("strong", name), `: ${asks} `, blocker && tag("Blocker"))),
     ),
   );
 

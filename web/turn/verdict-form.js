@@ -67,7 +67,7 @@ const INSTRUCTIONS_HELP = "One on each line. Begin a line with SECURITY: if it i
  */
 function byCriteria({ rubric = [] }) {
   const rows = rubric.map(({ name, asks, blocker }, index) => {
-    const words = said("p", el("strong", name), ` ${asks} `, blocker && tag("Blocker"));
+    const words = said("p", el("strong", name), `: ${asks} `, blocker && tag("Blocker"));
     const reason = attrs(lineBox(`reason:${index}`, "Why"), { "aria-label": `Reason for ${name}` });
     const answer = el("div.answer", passOrFail(`result:${index}`, name), reason);
     return attrs(el("div.criterion", words, answer), { "data-field": `criterion:${index}` });

@@ -21,7 +21,7 @@ export function roundsChart(title, series, rounds, { top, bar } = {}) {
     );
     return el(
       "div.chart-column",
-      el("div.segments", segments),
+      el("div.segments", total(values) ? segments : "0"),
       el("span", rounds.length > 5 ? round : `Round ${round}`),
     );
   });
