@@ -73,7 +73,12 @@ impl Archivist {
         );
         let mut list = Command::new(self.programs.path("pg_restore"));
         let contents = finish(list.arg("--list").stdin(File::open(file)?).stdout(Stdio::piped())).await;
-        let contents = contents.context("Nothing was restored")?;
+        let contents = contents.map_err(|cause| {
+            anyhow!(
+                "Nothing was restored ({cause:#}). If the file is whole, it comes from a later Postgres than this \
+                 one: give a new --data-dir and that version's --postgres-bin."
+            )
+        })?;
         ensure!(
             contents.lines().any(|item| item.contains(" TABLE ") && item.contains(&format!(" {TELLTALE} "))),
             "{} is a backup of some other program's database.",

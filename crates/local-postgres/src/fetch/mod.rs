@@ -9,6 +9,7 @@ use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -18,6 +19,9 @@ use rattler_conda_types::{Channel, ChannelConfig, MatchSpec, ParseStrictness, Pr
 use rattler_repodata_gateway::Gateway;
 use rattler_solve::{SolverImpl, SolverTask, resolvo};
 use rattler_virtual_packages::{VirtualPackageOverrides, VirtualPackages};
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+use tokio::sync::oneshot;
 
 use crate::cluster::{lock_within, open_private};
 
@@ -27,6 +31,7 @@ const CHANNEL: &str = "conda-forge";
 const STAGING: &str = "fetching-";
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 const READ_PATIENCE: Duration = Duration::from_secs(60);
+const WIND_DOWN_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The folder of Postgres `major`, or why there is none.
 pub(crate) async fn once(major: u32) -> Result<PathBuf, String> {
@@ -47,18 +52,61 @@ async fn fetch_into(shelf: &Path, channel: &str, major: u32) -> Result<PathBuf, 
     while !lock_within(&lock, Duration::ZERO).map_err(unwritable)? {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
-    if !prefix.exists() {
-        install(shelf, &prefix, channel, major).await.map_err(|failure| innermost(&*failure))?;
+    if prefix.exists() {
+        return Ok(prefix);
     }
-    Ok(prefix)
+    let (outcome, told) = oneshot::channel();
+    let (place, channel) = (prefix.clone(), channel.to_owned());
+    let _cleaned_up = Joined(Some(std::thread::spawn(move || {
+        install_while_wanted(&place, &channel, major, outcome);
+        drop(lock);
+    })));
+    // Moved here so that it is dropped first, which tells the thread to give up before it is waited for.
+    let told = told;
+    told.await.unwrap_or_else(|_| Err("it ended unexpectedly".into())).map(|()| prefix)
 }
 
-/// Builds the installation in a side folder and renames it, so that `prefix` is either whole or missing.
-async fn install(shelf: &Path, prefix: &Path, channel: &str, major: u32) -> Result<(), Failure> {
+/// Waits for its thread when dropped.
+struct Joined(Option<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        let _ = self.0.take().map(JoinHandle::join);
+    }
+}
+
+/// The downloads get a runtime of their own, because ending it is the only way to know that none is still writing when
+/// the side folder is removed.
+fn install_while_wanted(prefix: &Path, channel: &str, major: u32, mut outcome: oneshot::Sender<Result<(), String>>) {
+    let mut attempt = || {
+        let (staging, runtime) = (side_folder(prefix)?, Runtime::new()?);
+        let installed = runtime.block_on(async {
+            tokio::select! {
+                installed = install(staging.path(), prefix, channel, major) => installed,
+                () = outcome.closed() => Err("interrupted".into()),
+            }
+        });
+        runtime.shutdown_timeout(WIND_DOWN_PATIENCE);
+        installed
+    };
+    let result = attempt().map_err(|failure: Failure| innermost(&*failure));
+    if let Err(Err(_)) = outcome.send(result) {
+        let _ =
+            writeln!(std::io::stderr(), "\nThe fetch was interrupted and installed nothing. Run the command again.");
+    }
+}
+
+/// A new side folder, in place of any that a killed fetch left.
+fn side_folder(prefix: &Path) -> std::io::Result<TempDir> {
+    let shelf = prefix.parent().unwrap_or(prefix);
     for left in fs::read_dir(shelf)?.flatten().filter(|left| left.file_name().to_string_lossy().starts_with(STAGING)) {
         fs::remove_dir_all(left.path())?;
     }
-    let staging = tempfile::Builder::new().prefix(STAGING).tempdir_in(shelf)?;
+    tempfile::Builder::new().prefix(STAGING).tempdir_in(shelf)
+}
+
+/// Builds the installation in `staging` and renames it, so that `prefix` is either whole or missing.
+async fn install(staging: &Path, prefix: &Path, channel: &str, major: u32) -> Result<(), Failure> {
     let _ = writeln!(std::io::stderr(), "Fetching Postgres {major} from {CHANNEL} into {}, once.", prefix.display());
     let bar = ProgressBar::new_spinner().with_message("Reading the list of packages");
     bar.enable_steady_tick(Duration::from_millis(120));
@@ -69,7 +117,7 @@ async fn install(shelf: &Path, prefix: &Path, channel: &str, major: u32) -> Resu
         .read_timeout(READ_PATIENCE)
         .no_gzip()
         .build()?;
-    let packages = solve(&client, staging.path(), channel, major).await?;
+    let packages = solve(&client, staging, channel, major).await?;
     // The installer checks each download against its listed hash, but only where one is listed.
     if let Some(bare) = packages.iter().find(|package| package.package_record.sha256.is_none()) {
         return Err(format!("{} comes with no SHA-256 to check", bare.package_record.name.as_normalized()).into());
@@ -77,10 +125,10 @@ async fn install(shelf: &Path, prefix: &Path, channel: &str, major: u32) -> Resu
     bar.set_style(ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}")?);
     bar.set_length(packages.iter().filter_map(|package| package.package_record.size).sum());
 
-    let built = staging.path().join("prefix");
+    let built = staging.join("prefix");
     Installer::new()
         .with_download_client(client)
-        .with_package_cache(PackageCache::new(staging.path().join("packages")))
+        .with_package_cache(PackageCache::new(staging.join("packages")))
         .with_alternative_target_prefix(prefix)
         .with_execute_link_scripts(false)
         .with_reporter(Progress { bar, downloads: Mutex::default() })

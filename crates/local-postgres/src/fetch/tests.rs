@@ -114,3 +114,15 @@ async fn a_channel_that_does_not_answer_installs_nothing() {
     let cause = failure_from(&format!("http://{}/channel", closed.local_addr().unwrap())).await;
     assert!(cause.contains("refused"), "{cause}");
 }
+
+#[tokio::test]
+async fn an_interrupted_fetch_leaves_nothing_behind() {
+    let shelf = tempfile::tempdir().unwrap();
+    let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let channel = format!("http://{}/channel", silent.local_addr().unwrap());
+    let _asked = tokio::select! {
+        outcome = fetch_into(shelf.path(), &channel, 18) => panic!("{outcome:?}"),
+        asked = silent.accept() => asked,
+    };
+    assert_eq!(contents(shelf.path()), ["lock"]);
+}
