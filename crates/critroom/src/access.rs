@@ -1,17 +1,15 @@
 //! Whom a client command acts as: a seat by its link, a saved login, or the local operator.
 
-use std::{
-    fs,
-    io::{ErrorKind, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use critroom_client::{Api, Seat};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::local::{Credential, DataDir};
+use crate::local::{Credential, DataDir, read_secret, write_secret};
+
+const LOGIN: &str = "login.json";
 
 /// What `login` keeps in the data directory.
 #[derive(Serialize, Deserialize)]
@@ -22,25 +20,15 @@ pub(crate) struct Login {
 
 impl Login {
     pub(crate) fn path(data_dir: &Path) -> PathBuf {
-        data_dir.join("login.json")
+        data_dir.join(LOGIN)
     }
 
     pub(crate) fn read(data_dir: &Path) -> anyhow::Result<Option<Self>> {
-        let path = Self::path(data_dir);
-        match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            read => serde_json::from_slice(&read.with_context(|| format!("cannot read {}", path.display()))?)
-                .with_context(|| format!("{} is damaged; `critroom login` writes it anew", path.display())),
-        }
+        read_secret(&Self::path(data_dir), "critroom login")
     }
 
-    /// Replaces the file in one step, with one that only this user can read.
     pub(crate) fn write(&self, data_dir: &Path) -> anyhow::Result<()> {
-        critroom_local_postgres::create_data_dir(data_dir)?;
-        let mut file = tempfile::NamedTempFile::new_in(data_dir)?;
-        writeln!(file, "{}", serde_json::to_string(self)?)?;
-        file.persist(Self::path(data_dir))?;
-        Ok(())
+        write_secret(data_dir, LOGIN, self)
     }
 }
 

@@ -9,9 +9,10 @@ use std::{
 };
 
 use anyhow::Context;
+use critroom_client::Api;
 use critroom_server::{Config, Server};
-use serde::{Deserialize, Serialize};
-use tokio::task::JoinHandle;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tokio::{task::JoinHandle, time::timeout};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -57,30 +58,36 @@ fn without_final_slash<S: serde::Serializer>(url: &Url, serializer: S) -> Result
     serializer.serialize_str(base(url))
 }
 
+/// A JSON file of the data directory, if it is there. `writer` is the command that makes it.
+pub(crate) fn read_secret<T: DeserializeOwned>(path: &Path, writer: &str) -> anyhow::Result<Option<T>> {
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        read => read.with_context(|| format!("Cannot read {}", path.display()))?,
+    };
+    serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged. `{writer}` writes it anew", path.display()))
+}
+
+/// Replaces a file of the data directory in one step, with one that only this user can read.
+pub(crate) fn write_secret(data_dir: &Path, name: &str, secret: &impl Serialize) -> anyhow::Result<()> {
+    critroom_local_postgres::create_data_dir(data_dir)?;
+    let mut file = tempfile::NamedTempFile::new_in(data_dir)?;
+    writeln!(file, "{}", serde_json::to_string(secret)?)?;
+    file.persist(data_dir.join(name))?;
+    Ok(())
+}
+
 impl Credential {
     pub(crate) fn read(data_dir: &Path) -> anyhow::Result<Option<Self>> {
-        let path = data_dir.join(CREDENTIAL);
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => read.with_context(|| format!("Cannot read {}", path.display()))?,
-        };
-        serde_json::from_slice(&bytes)
-            .with_context(|| format!("{} is damaged. Starting `critroom serve` writes it anew", path.display()))
+        read_secret(&data_dir.join(CREDENTIAL), "critroom serve")
     }
 
-    /// Replaces the file in one step, with one that only this user can read.
     pub(crate) fn write(&self, data_dir: &Path) -> anyhow::Result<()> {
-        critroom_local_postgres::create_data_dir(data_dir)?;
-        let mut file = tempfile::NamedTempFile::new_in(data_dir)?;
-        writeln!(file, "{}", serde_json::to_string(self)?)?;
-        file.persist(data_dir.join(CREDENTIAL))?;
-        Ok(())
+        write_secret(data_dir, CREDENTIAL, self)
     }
 
     async fn is_honoured(&self) -> bool {
-        let Ok(client) = reqwest::Client::builder().no_proxy().timeout(ANSWER_PATIENCE).build() else { return false };
-        let answer = client.get(format!("{}/api/v1/me", base(&self.url))).bearer_auth(&self.token).send().await;
-        answer.is_ok_and(|answer| answer.status().is_success())
+        let server = Api::new(self.url.clone(), Some(self.token.clone())).with_patience(Duration::ZERO);
+        matches!(timeout(ANSWER_PATIENCE, server.me()).await, Ok(Ok(_)))
     }
 }
 
