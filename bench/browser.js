@@ -73,7 +73,7 @@ async function keyToFrame(page, field) {
 const server = await Server.start();
 const browser = await chromium.launch(launchOptions());
 try {
-  const mustFix = "[name=must_fix]";
+  const [mustFix, editor] = ["[name=must_fix]", "paged-text textarea"];
   const cases = [
     [
       "5,000 entries",
@@ -91,14 +91,7 @@ try {
       60,
       mustFix,
     ],
-    [
-      "2 MiB draft, to edit",
-      (await longDraft(server, true)).link("Bo"),
-      "[name=body]",
-      "[name=body]",
-      60,
-      "[name=body]",
-    ],
+    ["2 MiB draft, to edit", (await longDraft(server, true)).link("Bo"), editor, editor, 60, editor],
   ];
   const table = {};
   for (const [name, link, shown, scroller, step, field] of cases) {

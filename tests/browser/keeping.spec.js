@@ -26,18 +26,29 @@ test("text outlives a reload, and the closing of its tab", async ({ server, open
   await expect(box(await pane(again, "Conversation"), "Message")).toHaveValue("half a thought");
 });
 
-test("a creator's long text and a convener's half-filled form outlive a reload", async ({ server, open }) => {
+test("a long text is edited by the page, outlives a reload, and is posted whole", async ({ server, open }) => {
   const room = await server.convene(t.CAST);
   const bo = await open(room.link("Bo"));
-  const long = "A sentence that is here to take up room. ".repeat(12).concat("\n").repeat(400);
-  await bo
-    .locator("input[type=file]")
-    .setInputFiles({ name: "long.md", mimeType: "text/plain", buffer: Buffer.from(long) });
-  await expect(bo.getByLabel("Label")).toHaveValue("long.md");
-  await box(bo, "Text of the draft").pressSequentially("New. ");
+  const long =
+    Array.from({ length: 4000 }, (_, line) => `Line ${line} is here to take up room.\n`).join("") + "😀".repeat(30_000);
+  const editor = box(bo, "Text of the draft");
+  await editor.evaluate((field, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, long);
+  await bo.keyboard.type("New. ");
+  await bo.getByLabel("Find in all pages").fill("Line 3000");
+  await bo.keyboard.press("Enter");
+  await bo.keyboard.type("This");
   await bo.reload();
-  await expect(box(bo, "Text of the draft")).toHaveValue(`New. ${long}`);
+  await expect(editor).toHaveValue(/^New\. Line 0/);
+  await button(bo, "Post draft 1").click();
+  await expect(banner(bo)).toContainText("Waiting for Cy and Di");
+  expect((await postsOf(room, "Bo"))[0].body === `New. ${long.replace("Line 3000", "This")}`).toBe(true);
+});
 
+test("a convener's half-filled form outlives a reload", async ({ server, open }) => {
   const { page: ada } = await t.signIn(server, open);
   await ada.getByRole("link", { name: "Convene a room" }).click();
   await ada.getByRole("radio", { name: /^Panel/ }).check();

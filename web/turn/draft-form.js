@@ -8,6 +8,7 @@ import { clearRefusal, control, edited, field, oneLine, refusalNote, showRefusal
 import { actions, fold } from "../ui/pieces.js";
 import { AnswerForm } from "./answer-form.js";
 import { changeNoteFields } from "./change-note.js";
+import { PagedText } from "./paged-text.js";
 import { readTextFile } from "./text-file.js";
 
 /** @import { Room } from "../room/room.js" */
@@ -23,13 +24,8 @@ const EDITOR = template(`
       <input type="file" data-part="file" hidden>
       <input type="checkbox" name="crlf" hidden>
     </div>
-    <textarea name="body" dir="auto" aria-label="Text of the draft"
-      placeholder="Write in Markdown, paste your text, or drop a text file here."></textarea>
     <div class="scroll" data-part="rendered" tabindex="0" role="group" aria-label="Preview" hidden></div>
   </div>`);
-
-/** The browser checks spelling on every key, which a long text cannot afford. */
-const LONGEST_SPELLCHECKED = 100_000;
 
 /**
  * @param {Room} room
@@ -39,15 +35,22 @@ const LONGEST_SPELLCHECKED = 100_000;
 function editor(room, start, title) {
   const content = EDITOR();
   const ui = parts(content);
-  const [body, crlf] = [control(content, "body"), control(content, "crlf")];
+  const crlf = control(content, "crlf");
+  const clear = () => {
+    const action = () => {
+      body.value = "";
+      edited(body);
+    };
+    ask({ title: "Clear all pages?", content: el("p", "The editor will be empty."), confirm: "Clear", action });
+  };
+  const body = new PagedText(clear);
+  ui.rendered.before(body);
   ui.title.textContent = title;
 
   let loaded = "";
   /** @param {string} text */
   const load = (text) => {
-    body.spellcheck = text.length < LONGEST_SPELLCHECKED;
     body.value = text;
-    body.setSelectionRange(0, 0);
     loaded = body.value;
     // A text box knows only one kind of line end. The other is put back, so that unchanged text stays unchanged.
     crlf.checked = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
@@ -73,7 +76,7 @@ function editor(room, start, title) {
 
   /** @param {File} file */
   const open = async (file) => {
-    const form = /** @type {HTMLFormElement} */ (body.form);
+    const form = /** @type {HTMLFormElement} */ (body.closest("form"));
     try {
       const text = await readTextFile(file);
       const replace = () => {
@@ -92,7 +95,7 @@ function editor(room, start, title) {
   };
   /** @type {(event: Event, files: FileList | null | undefined) => void} */
   const take = (event, files) => {
-    if (!files?.length || body.matches(":disabled")) return;
+    if (!files?.length || ui.choose.matches(":disabled")) return;
     event.preventDefault();
     open(files[0]);
   };
