@@ -19,6 +19,8 @@ const BY_WORDS_BYTES: usize = 64 * 1024;
 /// Past this many spans only long passages are matched, which bounds the answer and the page that shows it.
 const FINE_SPANS: usize = 20_000;
 const PASSAGE_BYTES: usize = 200;
+/// A short word or a stop between two longer changes is in both texts by chance.
+const CHANCE_BYTES: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -97,7 +99,11 @@ impl Spans {
     }
 
     fn change(&mut self, removed: &str, added: &str) {
-        let is_slight = self.same.trim_matches([' ', '\t']).is_empty()
+        let around = self.removed.len().max(self.added.len()) + removed.len().max(added.len());
+        let is_chance =
+            self.same.trim().len() <= CHANCE_BYTES && !self.same.contains('\n') && around >= 3 * self.same.len();
+        let is_slight = is_chance
+            || self.same.trim_matches([' ', '\t']).is_empty()
             || (self.done.len() > FINE_SPANS && self.same.len() < PASSAGE_BYTES);
         if !is_slight || (self.removed.is_empty() && self.added.is_empty()) {
             self.flush();
@@ -146,6 +152,15 @@ mod tests {
             marked("Bake for an hour, then cool.", "Bake for ten minutes, then cool."),
             "Bake for [an hour]{ten minutes}, then cool."
         );
+    }
+
+    #[test]
+    fn a_word_that_matches_by_chance_does_not_split_a_change() {
+        assert_eq!(
+            marked("Delete the cluster.", "Redirect the traffic."),
+            "[Delete the cluster]{Redirect the traffic}."
+        );
+        assert_eq!(marked("Step 1 of 3.", "Step 2 of 4."), "Step [1]{2} of [3]{4}.");
     }
 
     #[test]

@@ -214,12 +214,14 @@ impl Sorter<'_> {
             self.in_prose = false;
             return self.sections.last_mut().into_iter().for_each(|section| section.value.begin(line));
         }
-        // Code is part of the finding that it follows, but no code or list may hide a blocker.
+        // Code and indented lines are part of the finding that they follow, but nothing may hide a blocker.
         let is_code = fenced && in_a_list;
+        let above = self.sections.last().and_then(|section| section.value.pieces.last());
+        let is_nested = above.is_some_and(|piece| piece.listed && line.indent > piece.indent);
         if let Some((label, topic)) = label.as_ref().zip(known) {
             let names_blockers =
                 matches!(label.name.as_str(), "blocker" | "blockers") && current != BLOCKERS && !in_criteria;
-            if (!is_item && !is_code) || names_blockers {
+            if !(is_item || is_code || is_nested) || names_blockers {
                 return self.open(topic, &label.value, at, line);
             }
         }
@@ -229,7 +231,7 @@ impl Sorter<'_> {
         }) {
             return self.open(Topic::Score, trim(score), at, line);
         }
-        if !is_code && self.opens_unknown(line, label.as_ref()) {
+        if !is_code && !is_nested && self.opens_unknown(line, label.as_ref()) {
             self.notes.leave_out(&line.text);
             return self.open(Topic::Unknown, "", at, line);
         }

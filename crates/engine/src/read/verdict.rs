@@ -184,11 +184,13 @@ fn findings(sections: &[Section], notes: &mut Notes) -> Result<Vec<Finding>, Ref
         };
         for text in section.value.items().filter(|text| !finding::is_none(text)) {
             let mut finding = finding::read(text, severity);
+            // `None found` and `None, it is done` are remarks, while `None values crash it` is a finding.
+            let first_clause = text.split(['.', ',', ';', '—', '–']).next().unwrap_or(text);
             if finding::is_hedged_none(text) && severity == Severity::Blocker {
                 return Err(ambiguous(format!("\"{}\" may or may not be a blocker.", excerpt(text)))
                     .hint("Under Blockers write only None, or list the blockers. Put remarks under Evidence checked.")
                     .field("findings"));
-            } else if finding::is_hedged_none(text) && text.split(' ').count() <= 3 {
+            } else if finding::is_hedged_none(text) && first_clause.split_whitespace().count() <= 2 {
                 notes.leave_out(text);
                 continue;
             } else if section.topic == Topic::Improvements && finding.security {
