@@ -95,6 +95,7 @@ impl Server {
             rooms: room::Rooms::default(),
             reporting: Arc::new(Semaphore::new(limits::REPORTS_AT_ONCE)),
             exporting: Arc::new(Semaphore::new(limits::EXPORTS_AT_ONCE)),
+            searching: Semaphore::new(limits::SEARCHES_AT_ONCE),
             stopping: tokio_util::sync::CancellationToken::new(),
             guests: tokio_util::task::TaskTracker::new(),
             config,

@@ -36,6 +36,8 @@ pub(crate) const HASHES_QUEUED: usize = 64;
 pub(crate) const REPORTS_AT_ONCE: usize = 2;
 /// Exports and audits at a time, each of which has a thread and a page of entries.
 pub(crate) const EXPORTS_AT_ONCE: usize = 16;
+/// Searches at a time, each of which keeps a connection to the database busy.
+pub(crate) const SEARCHES_AT_ONCE: usize = 3;
 
 /// Short enough to type, and long enough for the limits on logins to protect.
 pub(crate) const PASSWORD_MIN_CHARS: usize = 8;

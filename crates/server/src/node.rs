@@ -30,6 +30,8 @@ pub(crate) struct Node {
     pub(crate) reporting: Arc<Semaphore>,
     /// Places for work that reads a whole record, and may wait for a slow client.
     pub(crate) exporting: Arc<Semaphore>,
+    /// Places for searches, which must not take all of the database's connections.
+    pub(crate) searching: Semaphore,
     pub(crate) stopping: CancellationToken,
     /// Connections and sockets, for which a stopping server waits.
     pub(crate) guests: TaskTracker,

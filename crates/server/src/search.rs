@@ -50,6 +50,7 @@ pub(crate) struct Piece {
 }
 
 pub(crate) async fn search(node: &Arc<Node>, account: &str, claims: &Claims, question: &str) -> Result<Vec<Hit>> {
+    let _place = node.searching.acquire().await;
     for (room, covered, head) in node.store.unsearchable(account).await? {
         index(node, room, covered, head).await?;
     }

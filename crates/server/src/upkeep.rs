@@ -57,7 +57,7 @@ async fn beat(node: Arc<Node>) {
                 live.deadlines_moved();
                 node.rooms.presence_changed(live.id);
             }
-            tokio::spawn(refresh_all(node.clone()));
+            tokio::spawn(refresh_followed(node.clone()));
         }
         sleep(if was_forgotten.is_some() { HEARTBEAT } else { RETRY }).await;
     }
@@ -67,7 +67,7 @@ async fn take_hints(node: Arc<Node>) {
     loop {
         if let Ok(mut hints) = node.store.listen().await {
             // Whatever was said while nobody listened is lost.
-            tokio::spawn(refresh_all(node.clone()));
+            tokio::spawn(refresh_followed(node.clone()));
             while let Some(heard) = hints.next().await {
                 heard.into_iter().for_each(|hint| take(&node, hint));
             }
@@ -89,8 +89,8 @@ fn take(node: &Arc<Node>, hint: Hint) {
     }
 }
 
-async fn refresh_all(node: Arc<Node>) {
-    let rooms = stream::iter(node.rooms.all());
+async fn refresh_followed(node: Arc<Node>) {
+    let rooms = stream::iter(node.rooms.all().into_iter().filter(|live| live.is_followed()));
     let node = &node;
     rooms.for_each_concurrent(500, |live| async move { drop(live.refresh(node).await) }).await;
 }
@@ -136,7 +136,7 @@ async fn sweep(node: Arc<Node>) {
         node.rooms.tidy();
         node.throttle.forget_the_idle();
         if node.store.health.is_steady() {
-            refresh_all(node.clone()).await;
+            refresh_followed(node.clone()).await;
             let _ = node.store.clear_stale().await;
         }
     }

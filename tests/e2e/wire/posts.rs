@@ -91,6 +91,24 @@ async fn retries_in_one_room_fail_nothing_in_the_rooms_that_share_their_batch() 
 }
 
 #[tokio::test]
+async fn a_room_that_is_kept_locked_holds_up_no_other() {
+    let server = Server::start().await;
+    let (locked, free) = (server.room(CIRCLE).await, server.room(CIRCLE).await);
+    let mut database = server.database().await;
+    sqlx::raw_sql("BEGIN").execute(&mut database).await.unwrap();
+    let taking = sqlx::query("INSERT INTO entries VALUES ($1::uuid, 2, NULL, NULL, false, false, '')").bind(&locked.id);
+    taking.execute(&mut database).await.unwrap();
+    let mut waiting = locked.socket("Ada").await;
+    waiting.send(json!({"type": "post", "key": "k", "text": "Hello."})).await;
+    for _ in 0..10 {
+        free.say("Ada", "Hello.").await;
+    }
+    sqlx::raw_sql("ROLLBACK").execute(&mut database).await.unwrap();
+    waiting.next("ack|refused").await;
+    assert_eq!(keyed(&locked, "Ada", "k", "Hello.").await.json()["seq"], 2);
+}
+
+#[tokio::test]
 async fn racing_critiques_close_the_round_once() {
     let server = Server::start().await;
     let room = server.room("Ada=convener, Bo=creator, Cy=critic, Di=critic, Ev=critic, Flo=critic").await;

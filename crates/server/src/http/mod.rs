@@ -16,12 +16,14 @@ use std::{sync::Arc, time::Instant};
 use axum::{
     Router,
     extract::{MatchedPath, Request, State},
-    http::{HeaderValue, Method, StatusCode, header},
+    handler::Handler,
+    http::{HeaderName, HeaderValue, Method, StatusCode, header},
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
     routing::get,
 };
 use critroom_engine::Code;
+use tower_http::{compression::CompressionLayer, set_header::SetResponseHeaderLayer};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub(crate) use self::extract::{Address, RoomId};
@@ -64,6 +66,7 @@ pub(crate) fn router(node: &Arc<Node>, extra: Router) -> Router {
         .method_not_allowed_fallback(wrong_method)
         .fallback(no_route)
         .layer(axum::Extension(described::Documents::of(document)))
+        .layer(always(header::CACHE_CONTROL, "no-store"))
         .layer(from_fn_with_state(node.clone(), account_for));
     Router::new()
         .nest("/api/v1", api)
@@ -73,23 +76,25 @@ pub(crate) fn router(node: &Arc<Node>, extra: Router) -> Router {
         .route("/metrics", get(pages::metrics))
         .route("/llms.txt", get(include_str!("../../llms.txt")))
         .method_not_allowed_fallback(wrong_method)
-        .fallback(pages::web_client)
+        .fallback(pages::web_client.layer(CompressionLayer::new()))
+        .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .with_state(node.clone())
         .merge(extra)
 }
 
-/// Counts and logs a request by its route's pattern, never by its path or query, and keeps its answer out of caches.
+fn always(name: HeaderName, value: &'static str) -> SetResponseHeaderLayer<HeaderValue> {
+    SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value))
+}
+
+/// Counts and logs a request by its route's pattern, never by its path or query.
 async fn account_for(State(node): State<Arc<Node>>, request: Request, next: Next) -> Response {
     let (started, method) = (Instant::now(), request.method().clone());
     let route = request.extensions().get::<MatchedPath>().cloned();
     let route = route.as_ref().map_or("none", MatchedPath::as_str);
-    let mut response = next.run(request).await;
+    let response = next.run(request).await;
     let status = response.status().as_u16();
     node.metrics.answered(route, status);
     tracing::debug!(%method, route, status, took_us = started.elapsed().as_micros(), "answered");
-    let headers = response.headers_mut();
-    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
 }
 

@@ -21,6 +21,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; f
 /// In the binary, except that a debug build reads them from disk.
 #[derive(rust_embed::Embed)]
 #[folder = "web"]
+#[exclude = "*.d.ts"]
 struct WebClient;
 
 pub(super) async fn web_client(method: Method, uri: Uri, headers: HeaderMap) -> Result<Response> {
@@ -32,8 +33,9 @@ pub(super) async fn web_client(method: Method, uri: Uri, headers: HeaderMap) -> 
     let file = (is_read && !path.contains("..")).then(|| WebClient::get(path)).flatten();
     let file =
         file.ok_or_else(|| Refused::new(Code::NotFound, "There is no such page.", "The API is under /api/v1."))?;
-    let tag = format!("\"{}\"", Digest(file.metadata.sha256_hash()));
-    let is_cached = headers.get(header::IF_NONE_MATCH).is_some_and(|held| held.as_bytes().ends_with(tag.as_bytes()));
+    // Weak, since the same file may go out compressed or not.
+    let tag = format!("W/\"{}\"", Digest(file.metadata.sha256_hash()));
+    let is_cached = headers.get(header::IF_NONE_MATCH).is_some_and(|held| *held == tag);
     let kind = file.metadata.mimetype();
     let kind = if kind.starts_with("text/") { format!("{kind}; charset=utf-8") } else { kind.to_owned() };
     let headers = [
@@ -41,7 +43,6 @@ pub(super) async fn web_client(method: Method, uri: Uri, headers: HeaderMap) -> 
         (header::ETAG, &tag),
         (header::CACHE_CONTROL, "no-cache"),
         (header::CONTENT_SECURITY_POLICY, POLICY),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "no-referrer"),
     ];
     Ok(if is_cached {

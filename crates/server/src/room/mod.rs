@@ -75,6 +75,11 @@ impl LiveRoom {
         self.changed.subscribe()
     }
 
+    /// Whether a socket or a request is waiting on it. Anybody else refreshes it before they read.
+    pub(crate) fn is_followed(&self) -> bool {
+        self.changed.receiver_count() > 0
+    }
+
     pub(crate) fn wake(&self) {
         self.changed.send_replace(());
     }

@@ -188,7 +188,7 @@ impl Task {
     }
 
     /// Either another node got there first, or some of these posts are retries.
-    async fn sort_out_conflict(&mut self, live: &LiveRoom, postings: Vec<Box<Posting>>) -> Vec<Box<Posting>> {
+    async fn sort_out_conflict(&mut self, live: &LiveRoom, postings: VecDeque<Box<Posting>>) -> Vec<Box<Posting>> {
         let keys: Vec<Key> = postings.iter().filter_map(|posting| posting.key).collect();
         let node = self.node.clone();
         let found = tokio::try_join!(self.catch_up(live), node.store.receipts(live.id, &keys));

@@ -17,7 +17,7 @@ use crate::{
     limits::{DATABASE_PATIENCE, MOST_PAGE_ENTRIES, PAGE_BYTES, POSTS_IN_FLIGHT},
     node::{Node, now},
     refused::{Refused, Result},
-    store::{Commit, Fate, InviteUse, Queued},
+    store::{Commit, Fate, InviteUse, Queued, Stored},
 };
 
 const RETRY_AFTER: Duration = Duration::from_millis(500);
@@ -195,10 +195,13 @@ impl Task {
     }
 
     async fn catch_up_to(&self, live: &LiveRoom, head: Seq) -> Result<()> {
-        let mut read = Vec::new();
+        let mut read: Vec<(Entry, Stored)> = Vec::new();
         let mut at = live.head();
-        // `head` ends a commit and a page may not, so nothing is applied until all is read.
+        // `head` ends a commit and a page may not, so what is read is applied together, unless it is too much to hold.
         while at < head {
+            if read.iter().map(|(_, stored)| stored.json.len()).sum::<usize>() > 4 * PAGE_BYTES {
+                live.extend(read.drain(..));
+            }
             let last = head.min(Seq(at.0 + MOST_PAGE_ENTRIES));
             let page = self.node.store.entries(live.id, at, last, PAGE_BYTES).await?;
             for stored in following(at, page)? {

@@ -1,5 +1,6 @@
 //! The websocket: its upgrade, its hello, and its end.
 
+mod answers;
 mod inbound;
 mod outbound;
 mod session;

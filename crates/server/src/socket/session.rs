@@ -1,33 +1,27 @@
 //! A welcomed socket. It pulls entries from its room at its own pace, so a slow one delays nobody and misses nothing.
 
-use std::{
-    collections::VecDeque,
-    future::poll_fn,
-    pin::pin,
-    task::{Poll, ready},
-    time::Duration,
-};
+use std::{pin::pin, task::Poll, time::Duration};
 
 use critroom_engine::{
     Code, Seq,
     wire::{ClientFrame, ServerFrame, Turn, close},
 };
-use futures_util::FutureExt;
 use serde::Deserialize;
 use tokio::{
-    sync::{oneshot::error::TryRecvError, watch},
+    sync::watch,
     time::{Instant, sleep_until, timeout},
 };
 
 use super::{
     End, RESTARTING,
+    answers::Answers,
     inbound::{Heard, Socket},
     outbound::Outbound,
 };
 use crate::{
     limits,
     refused::{Refused, Result},
-    room::{Answer, Attendance, Cursor, Seat},
+    room::{Attendance, Cursor, Seat},
 };
 
 const TOO_SLOW: End = End::Close(close::TOO_SLOW, "You read too slowly: reconnect with `after`.");
@@ -48,8 +42,7 @@ pub(super) struct Session {
     turns: u64,
     sign_outs: u64,
     views: Option<Views>,
-    /// In the order of the posts.
-    unanswered: VecDeque<Unanswered>,
+    answers: Answers,
     last_heard: Instant,
     next_ping: Instant,
     /// When to try again what could not be sent yet.
@@ -66,12 +59,6 @@ struct Views {
     /// The head, the count of turns and the version of presence that the last view showed.
     shown: (Seq, u64, u64),
     not_before: Instant,
-}
-
-struct Unanswered {
-    key: Option<String>,
-    bytes: usize,
-    answer: Answer,
 }
 
 impl Session {
@@ -99,7 +86,7 @@ impl Session {
             turns,
             sign_outs,
             views,
-            unanswered: VecDeque::new(),
+            answers: Answers::default(),
             last_heard: now,
             next_ping: now + limits::PING_EVERY,
             retry_at: None,
@@ -109,7 +96,9 @@ impl Session {
     pub(super) async fn run(&mut self, socket: &mut Socket) -> End {
         let Err(end) = self.converse(socket).await;
         if matches!(end, End::Close(code, _) if code != close::TOO_SLOW) {
-            Box::pin(self.answer_the_rest(&mut socket.out)).await;
+            while !self.answers.is_empty() {
+                socket.out.frame(&self.answers.next(&self.seat).await);
+            }
         }
         end
     }
@@ -122,7 +111,9 @@ impl Session {
                 return Err(RESTARTING);
             }
             self.bring_up_to_date(&mut socket.out).await?;
-            self.answer(&mut socket.out);
+            while let Some(frame) = self.answers.ready(&self.seat) {
+                socket.out.frame(&frame);
+            }
             self.flush(socket).await?;
 
             let wake_at = self.retry_at.map_or(self.next_ping, |retry_at| retry_at.min(self.next_ping));
@@ -130,13 +121,11 @@ impl Session {
                 alarm.as_mut().reset(wake_at);
             }
             let is_behind = self.goal.is_some() && self.retry_at.is_none();
-            let has_room = self.unanswered.len() < limits::POSTS_IN_FLIGHT
-                && self.unanswered.iter().map(|post| post.bytes).sum::<usize>() < limits::BYTES_IN_FLIGHT;
             tokio::select! {
                 biased;
                 () = &mut alarm => Box::pin(self.keep_alive(&mut socket.out)).await?,
-                heard = socket.next(), if has_room => Box::pin(self.hear(heard?, &mut socket.out)).await?,
-                frame = next_answer(&mut self.unanswered, &self.seat) => socket.out.frame(&frame),
+                heard = socket.next(), if self.answers.have_room() => Box::pin(self.hear(heard?, &mut socket.out)).await?,
+                frame = self.answers.next(&self.seat) => socket.out.frame(&frame),
                 () = std::future::ready(()), if is_behind => {}
                 _ = self.changed.changed(), if self.goal.is_none() => {}
             }
@@ -205,54 +194,35 @@ impl Session {
         let misplaced = |message| Refused::new(Code::BadRequest, message, r#"Send {"type": "post", "text": "…"}."#);
         let text = match heard {
             Heard::Control => return Ok(()),
-            Heard::Binary => return Ok(self.refuse(None, misplaced("Frames are JSON text, and this one is binary."))),
+            Heard::Binary => {
+                self.answers.refuse(None, misplaced("Frames are JSON text, and this one is binary."));
+                return Ok(());
+            }
             Heard::Text(text) => text,
         };
         match serde_json::from_str(&text) {
             Ok(ClientFrame::Post(post)) => {
                 let key = post.key.clone();
                 let answer = self.seat.post(post).await;
-                self.unanswered.push_back(Unanswered { key, bytes: text.len(), answer });
+                self.answers.expect(key, text.len(), answer);
             }
             Ok(ClientFrame::Working { working }) => {
                 let about = self.seat.turn_of(&*self.seat.state()?).about;
                 self.attendance.work_on(working.then_some(about));
             }
             Ok(ClientFrame::Ping) => out.frame(&ServerFrame::Pong),
-            Ok(ClientFrame::Hello { .. }) => self.refuse(None, misplaced("This socket has already said hello.")),
+            Ok(ClientFrame::Hello { .. }) => {
+                self.answers.refuse(None, misplaced("This socket has already said hello."))
+            }
             Err(error) => {
                 let key = serde_json::from_str(&text).ok().map(|Keyed { key }| key);
-                self.refuse(key, Refused::unreadable("frame", &error));
+                self.answers.refuse(key, Refused::unreadable("frame", &error));
             }
         }
         Ok(())
     }
 
-    /// The refusal takes its place behind the answers to earlier posts.
-    fn refuse(&mut self, key: Option<String>, refused: Refused) {
-        let (answering, answer) = tokio::sync::oneshot::channel();
-        let _ = answering.send(Err(refused));
-        self.unanswered.push_back(Unanswered { bytes: key.as_ref().map_or(0, String::len), key, answer });
-    }
-
-    /// Queues the answers that are ready.
-    fn answer(&mut self, out: &mut Outbound) {
-        while let Some(first) = self.unanswered.front_mut() {
-            let answer = match first.answer.try_recv() {
-                Err(TryRecvError::Empty) => return,
-                answer => answer.ok(),
-            };
-            out.frame(&answer_frame(&mut self.unanswered, &self.seat, answer));
-        }
-    }
-
-    async fn answer_the_rest(&mut self, out: &mut Outbound) {
-        while !self.unanswered.is_empty() {
-            out.frame(&next_answer(&mut self.unanswered, &self.seat).await);
-        }
-    }
-
-    async fn flush(&self, socket: &mut Socket) -> Result<(), End> {
+    async fn flush(&mut self, socket: &mut Socket) -> Result<(), End> {
         while !socket.out.is_empty() {
             let mut writing = pin!(socket.write_some());
             if let Poll::Ready(written) = futures_util::poll!(writing.as_mut()) {
@@ -265,6 +235,8 @@ impl Session {
             if passed() - before > limits::STALL_BYTES {
                 return Err(TOO_SLOW);
             }
+            // Its pongs are not read meanwhile, but a dead peer would have made no room.
+            self.last_heard = Instant::now();
         }
         Ok(())
     }
@@ -285,27 +257,5 @@ impl Session {
         self.next_ping = now + limits::PING_EVERY;
         out.ping();
         Ok(())
-    }
-}
-
-/// The answer to the oldest post. With no post, it never comes. Safe to cancel.
-async fn next_answer(unanswered: &mut VecDeque<Unanswered>, seat: &Seat) -> ServerFrame {
-    poll_fn(|context| {
-        let Some(first) = unanswered.front_mut() else { return Poll::Pending };
-        let answer = ready!(first.answer.poll_unpin(context)).ok();
-        Poll::Ready(answer_frame(unanswered, seat, answer))
-    })
-    .await
-}
-
-fn answer_frame(
-    unanswered: &mut VecDeque<Unanswered>,
-    seat: &Seat,
-    answer: Option<Result<critroom_engine::wire::Ack>>,
-) -> ServerFrame {
-    let key = unanswered.pop_front().and_then(|post| post.key);
-    match seat.counted(answer) {
-        Ok(ack) => ServerFrame::Ack { key, ack },
-        Err(refused) => ServerFrame::Refused { key, error: *refused.refusal },
     }
 }

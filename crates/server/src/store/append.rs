@@ -72,8 +72,21 @@ impl Commit {
     }
 }
 
+/// A statement that appends, with what it does first. Being one statement, it holds no lock on a record while it waits
+/// for a node. Its own parameters start at `$16`.
+macro_rules! appending {
+    ($($with:literal, $from:literal)?) => {
+        concat!(
+            $($with,)?
+            " SELECT append_entries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ",
+            $($from)?
+        )
+    };
+}
+pub(super) use appending;
+
 impl Store {
-    pub(super) fn append(&self, commits: &[&Commit]) -> Query<'static, Postgres, PgArguments> {
+    pub(super) fn append(&self, statement: &'static str, commits: &[&Commit]) -> Query<'static, Postgres, PgArguments> {
         fn column<'a, T>(rows: &[(Uuid, &'a Row)], of: impl Fn(Uuid, &'a Row) -> T) -> Vec<T> {
             rows.iter().map(|&(room, row)| of(room, row)).collect()
         }
@@ -81,7 +94,7 @@ impl Store {
         let drafts: Vec<_> = rows.iter().copied().filter(|(_, row)| row.body.is_some()).collect();
         let timed = commits.iter().filter(|commit| commit.timed);
         let timed: Vec<_> = timed.filter_map(|commit| Some((commit.room, commit.rows.last()?))).collect();
-        sqlx::query("SELECT append_entries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)")
+        sqlx::query(statement)
             .bind(self.node)
             .bind(column(&rows, |room, _| room))
             .bind(column(&rows, |_, row| number(row.seq)))

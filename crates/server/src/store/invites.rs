@@ -3,7 +3,11 @@
 use critroom_engine::{Digest, Name, Seq};
 use uuid::Uuid;
 
-use super::{Commit, Fate, Store, append::lost_a_race, number, seq};
+use super::{
+    Commit, Fate, Store,
+    append::{appending, lost_a_race},
+    number, seq,
+};
 use crate::refused::Result;
 
 /// An invite as it stands, spent or not.
@@ -52,24 +56,19 @@ impl Store {
 
     /// Commits a `joined` entry together with the use of its invite. Nothing is stored if no use is left.
     pub(crate) async fn redeem(&self, used: InviteUse, joined: &Commit) -> Option<Fate> {
+        let statement = appending!(
+            "WITH spent AS (UPDATE invites SET uses_left = uses_left - 1
+                            WHERE code = $16 AND uses_left > 0 AND expires_at > now() RETURNING code),
+             kept AS (INSERT INTO redemptions SELECT code, $17, $18 FROM spent WHERE $17::uuid IS NOT NULL
+                      ON CONFLICT DO NOTHING)",
+            "FROM spent"
+        );
+        let query = self.append(statement, &[joined]).bind(used.code.0).bind(used.key).bind(number(joined.rows[0].seq));
         let redeeming = async {
-            let mut transaction = self.pool.begin().await?;
-            match self.append(&[joined]).execute(&mut *transaction).await {
-                Err(error) if lost_a_race(&error) => return Ok(Some(Fate::Conflict)),
-                appended => appended?,
-            };
-            let spending = sqlx::query_scalar(
-                "WITH spent AS (UPDATE invites SET uses_left = uses_left - 1
-                                WHERE code = $1 AND uses_left > 0 AND expires_at > now() RETURNING code),
-                 kept AS (INSERT INTO redemptions SELECT code, $2, $3 FROM spent WHERE $2::uuid IS NOT NULL)
-                 SELECT EXISTS (SELECT FROM spent)",
-            );
-            let spending = spending.bind(used.code.0).bind(used.key).bind(number(joined.rows[0].seq));
-            let spent: bool = spending.fetch_one(&mut *transaction).await?;
-            if !spent {
-                return Ok(None);
+            match query.fetch_all(&self.pool).await {
+                Err(error) if lost_a_race(&error) => Ok(Some(Fate::Conflict)),
+                spent => Ok(spent?.pop().map(|_| Fate::Committed)),
             }
-            transaction.commit().await.map(|()| Some(Fate::Committed))
         };
         self.ask(redeeming).await.unwrap_or(Some(Fate::Unknown))
     }

@@ -47,14 +47,15 @@ const PING_PATIENCE: Duration = Duration::from_secs(2);
 const RESTED: Duration = Duration::from_millis(1500);
 
 /// An ack promises a commit on disk, whatever the database's default. Every query here has an index, and a plan that
-/// was cached while a table was small must not scan it once it is large. The timeouts free the locks of a node whose
-/// link has stalled.
+/// was cached while a table was small must not scan it once it is large. The timeouts end what a node has given up on,
+/// or left behind on a stalled link.
 const SESSION: &str = "
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
     SET default_transaction_isolation = 'read committed';
     SET enable_seqscan = off;
     SET jit = off;
     SET lock_timeout = '2s';
+    SET statement_timeout = '60s';
     SET idle_in_transaction_session_timeout = '10s'";
 
 pub(crate) struct Store {
@@ -99,7 +100,11 @@ impl Store {
 
 /// A connection that one busy task keeps to itself, which spares it the pool's round trips.
 #[derive(Default)]
-pub(crate) struct Link(Option<Held>);
+pub(crate) struct Link {
+    held: Option<Held>,
+    /// Beyond those of every session.
+    settings: Option<&'static str>,
+}
 
 struct Held {
     connection: PgConnection,
@@ -110,7 +115,7 @@ struct Held {
 impl Link {
     /// The connection, for `put_back` to return. One that is dropped in the middle of a query is not used again.
     async fn take(&mut self, store: &Store) -> sqlx::Result<PgConnection> {
-        if let Some(Held { mut connection, used, awake_since }) = self.0.take()
+        if let Some(Held { mut connection, used, awake_since }) = self.held.take()
             && awake_since == store.health.awake_since()
             && (used.elapsed() < RESTED || ping(&mut connection).await.is_ok())
         {
@@ -119,11 +124,14 @@ impl Link {
         let options: &PgConnectOptions = &store.pool.connect_options();
         let mut connection = PgConnection::connect_with(options).await?;
         connection.execute(SESSION).await?;
+        if let Some(settings) = self.settings {
+            connection.execute(settings).await?;
+        }
         Ok(connection)
     }
 
     fn put_back(&mut self, store: &Store, connection: PgConnection) {
-        self.0 = Some(Held { connection, used: Instant::now(), awake_since: store.health.awake_since() });
+        self.held = Some(Held { connection, used: Instant::now(), awake_since: store.health.awake_since() });
     }
 }
 

@@ -1,21 +1,25 @@
 //! Rooms as wholes: making, listing, archiving and deleting them, and when each next needs looking at.
 
+use std::time::Duration;
+
 use critroom_engine::{Seq, Timestamp, wire::RoomSummary};
 use uuid::Uuid;
 
-use super::{Commit, Fate, Store, append::lost_a_race, number, seq, unavailable};
+use super::{
+    Commit, Fate, Store,
+    append::{appending, lost_a_race},
+    number, seq, unavailable, within,
+};
 use crate::refused::Result;
+
+/// A long record takes longer to delete than any other query may.
+const DELETION_PATIENCE: Duration = Duration::from_secs(60);
 
 impl Store {
     pub(crate) async fn add_room(&self, account: &str, first: &Commit) -> Result<()> {
-        self.ask(async {
-            let mut transaction = self.pool.begin().await?;
-            let room = sqlx::query("INSERT INTO rooms (id, account) VALUES ($1, $2)");
-            room.bind(first.room).bind(account).execute(&mut *transaction).await?;
-            self.append(&[first]).execute(&mut *transaction).await?;
-            transaction.commit().await
-        })
-        .await
+        let statement =
+            appending!("WITH made AS (INSERT INTO rooms (id, account) VALUES ($16, $17) RETURNING id)", "FROM made");
+        self.ask(self.append(statement, &[first]).bind(first.room).bind(account).execute(&self.pool)).await.map(drop)
     }
 
     /// An account's rooms, each with its summary if the one that is kept is up to date.
@@ -41,11 +45,11 @@ impl Store {
         self.ask(query.bind(room).bind(archived).execute(&self.pool)).await.map(drop)
     }
 
-    /// Deletes a room whose record still ends at `head`. A long record takes as long as it takes.
+    /// Deletes a room whose record still ends at `head`.
     pub(crate) async fn delete_room(&self, room: Uuid, head: Seq) -> Result<Fate> {
         let mut connection = self.ask(self.pool.acquire()).await?;
         let deleting = sqlx::query("SELECT delete_room($1, $2)").bind(room).bind(number(head));
-        match super::within(crate::limits::DATABASE_PATIENCE * 12, deleting.execute(&mut *connection)).await {
+        match within(DELETION_PATIENCE, deleting.execute(&mut *connection)).await {
             Ok(_) => Ok(Fate::Committed),
             Err(error) if lost_a_race(&error) => Ok(Fate::Conflict),
             Err(error) => Err(unavailable(error)),

@@ -7,7 +7,7 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 
 use super::{
     Commit, Fate, Link, Store,
-    append::{conflicting, lost_a_race},
+    append::{appending, conflicting, lost_a_race},
 };
 use crate::{limits::DATABASE_PATIENCE, metrics::Metrics};
 
@@ -22,7 +22,8 @@ pub(crate) struct Queued {
 
 impl Store {
     pub(crate) async fn write(&self, queue: &Mutex<mpsc::UnboundedReceiver<Queued>>, metrics: &Metrics) {
-        let mut link = Link::default();
+        // A room that somebody keeps locked is soon left out, and tried again by itself.
+        let mut link = Link { settings: Some("SET lock_timeout = '250ms'"), ..Link::default() };
         while let Some(mut batch) = next_batch(queue).await {
             // With one order for everybody, the batches of two nodes cannot deadlock.
             batch.sort_unstable_by_key(|queued| queued.commit.room);
@@ -43,7 +44,7 @@ impl Store {
         let mut parts = vec![batch];
         while let Some(mut part) = parts.pop() {
             let commits: Vec<&Commit> = part.iter().map(|queued| &*queued.commit).collect();
-            let error = match self.append(&commits).execute(&mut *connection).await {
+            let error = match self.append(appending!(), &commits).execute(&mut *connection).await {
                 Ok(_) => {
                     tell(part, Fate::Committed);
                     continue;
