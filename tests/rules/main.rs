@@ -1,5 +1,6 @@
 //! The engine's rules, played with no server and a clock that jumps.
 
+mod manual;
 mod notation;
 mod play;
 mod properties;

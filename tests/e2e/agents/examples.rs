@@ -15,13 +15,13 @@ fn blocks(page: &str) -> Vec<&str> {
 #[tokio::test]
 async fn the_examples_and_the_manuals_reviews_end_in_approval() {
     let stage = Stage::new().await;
-    let pages =
-        ["examples/README.md", "docs/agents.md"].map(|page| fs::read_to_string(repository().join(page)).unwrap());
+    let pages = ["README.md", "examples/README.md", "docs/agents.md"];
+    let pages = pages.map(|page| fs::read_to_string(repository().join(page)).unwrap());
     let scripts = pages.iter().flat_map(|page| blocks(page));
-    // The others need a seat, and Node.js or a model.
+    // The others build the project, or need a seat and Node.js or a model.
     let scripts: Vec<_> =
         scripts.filter(|script| script.starts_with("critroom review") || script.contains("play.sh")).collect();
-    assert_eq!(scripts.len(), 4);
+    assert_eq!(scripts.len(), 5);
     for script in scripts {
         let ran = finished(stage.shell(script).current_dir(repository()).spawn().unwrap()).await.expect(0);
         let approvals = ["\nAPPROVED", "\nSHIP", "result: draft 2"];
