@@ -7,7 +7,7 @@ import { actions, avatar, notice, who } from "../ui/pieces.js";
 import { clock, span } from "../ui/words.js";
 import { closeRound, conveneAgain, dispute, nudge } from "./convening.js";
 import { draftButtons } from "./draft-pane.js";
-import { invite } from "./links.js";
+import { invite, vacancy } from "./links.js";
 import { progress } from "./people.js";
 import { standing } from "./standing.js";
 
@@ -21,8 +21,7 @@ const COUNTDOWN_MS = 1000;
  * @param {string | undefined} call
  */
 function offers(room, call) {
-  const { can, end, members, run, title } = room.view;
-  const alone = !end && can.admit && members.length === 1;
+  const { can, end, run, title } = room.view;
   const toForm = () => {
     room.show({ pane: "turn" });
     /** @type {HTMLElement | null} */ (document.querySelector(".pane.turn"))?.focus();
@@ -32,7 +31,7 @@ function offers(room, call) {
   if (draft) attempt(async () => fill(result, draftButtons(await room.draftText(run, draft), title, true)));
   return [
     call && button(call, toForm, ".primary.to-form"),
-    alone && button([icon("plus"), "Invite critics"], () => invite(room)),
+    !end && vacancy(room.view) && button([icon("plus"), "Invite people"], () => invite(room)),
     can.final.length > 0 && button("Call FINAL", () => callFinal(room)),
     can.dispute && button("Dispute", () => dispute(room)),
     can.nudge.length > 0 && button([icon("bell"), "Nudge"], () => nudge(room, null)),
@@ -84,7 +83,7 @@ export function banner(room) {
     redraw(words, [headline, detail], () => [el("h2", headline), el("p", detail)]);
     due.textContent = timing(view);
     redraw(chips, [view.phase, view.roster, view.posted, view.waiting_on, view.members], () => roster(view));
-    const offered = [call, view.can, view.end, view.members.length, room.shutOut];
+    const offered = [call, view.can, view.end, vacancy(view), room.shutOut];
     redraw(buttons, offered, () => !room.shutOut && offers(room, call));
     const offline = "Not connected. Keep writing: what you post is sent as soon as the connection returns.";
     redraw(away, room.standing, () => room.standing === "away" && notice("warn", offline));

@@ -118,9 +118,20 @@ export function ownLink(room) {
   linksDialog("Open on another device", words, qrCode(room, link), copyField(link, "Seat link"));
 }
 
+/**
+ * A role that this member could fill by inviting someone, and that nobody holds yet.
+ * @param {Wire.View} view
+ */
+export function vacancy({ can, members }) {
+  /** @type {Wire.Role[]} */
+  const needed = ["checker", "critic", "creator"];
+  return needed.find((role) => can.admit?.includes(role) && !members.some(({ roles }) => roles.includes(role)));
+}
+
 /** @param {Room} room */
 function roleField(room) {
-  const roles = [...(room.view.can.admit ?? []), "observer"].sort((a, b) => +(b === "critic") - +(a === "critic"));
+  const likeliest = vacancy(room.view) ?? "critic";
+  const roles = [...(room.view.can.admit ?? []), "observer"].sort((a, b) => +(b === likeliest) - +(a === likeliest));
   const options = roles.map(
     (role) => /** @type {[string, string]} */ ([role, `${capital(role)}: ${ROLE_DUTIES[role]}`]),
   );
@@ -176,7 +187,7 @@ export function addAgent(room) {
 }
 
 /**
- * Hands the convener of a new room its members' links, and an invite if it has no critic yet.
+ * Hands the convener of a new room its members' links, and an invite if a role is vacant.
  * @param {Room} room
  */
 export function shareNewRoom(room) {
@@ -191,14 +202,14 @@ export function shareNewRoom(room) {
       : fold("QR code", () => qrCode(room, seat.link));
     return el("div.stack.tight", heading, copyField(seat.link, `Link for ${member.name}`), more);
   });
-  const invitation = () => newInvite(room, { role: "critic", uses: FIRST_INVITE_USES });
+  const role = vacancy(room.view);
   attempt(async () => {
-    const hasCritic = members.some(({ roles }) => roles.includes("critic"));
+    const invitation = role && (await newInvite(room, { role, uses: role === "critic" ? FIRST_INVITE_USES : 1 }));
     const own = seats.length > 0 && [
       el("p", "Send each member their own link. It is their seat, so it is for them alone."),
       ...seats,
     ];
-    linksDialog("Your room is ready", hasCritic ? null : await invitation(), own);
+    linksDialog("Your room is ready", invitation, own);
   });
 }
 

@@ -117,11 +117,11 @@ export class RoomPage extends HTMLElement {
   }
 
   #follow() {
-    const { view, awaited, shutOut } = this.#room;
+    const { view, awaited } = this.#room;
     const loop = view.pattern === "critic-loop";
     this.#panes.ledger.pane.ariaLabel = this.#panes.ledger.label.textContent = loop ? "Scorecard" : "Ledger";
     this.#panes.turn.tab.hidden = !awaited;
-    this.classList.toggle("shut-out", shutOut);
+    this.classList.toggle("writes", view.turn.action === "draft");
     const turn = this.#turnName();
     if (turn !== this.#lastTurn) {
       this.#lastTurn = turn;

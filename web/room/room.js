@@ -12,6 +12,9 @@ import { toast } from "../ui/dialog.js";
 
 /** Changes are told in one go, after a timer and not an animation frame, so that a hidden tab still hears its turn. */
 const GATHER_MS = 10;
+/** More entries than this are quicker to read in pages than as one socket message each. */
+const LONG_BACKLOG = 100;
+const PAGE = 1000;
 
 export class Room extends EventTarget {
   /** @type {Wire.Entry[]} Entry `seq` is at `seq - 1`. */
@@ -22,7 +25,8 @@ export class Room extends EventTarget {
   sent = new Map();
   /** @type {Connection | null} */
   #connection = null;
-  #timer = 0;
+  #closed = false;
+  #gathering = false;
   #sentKnownTo = 0;
   /** @type {{ path: string, text: Promise<Wire.DraftText> } | null} */
   #lastDraft = null;
@@ -54,7 +58,10 @@ export class Room extends EventTarget {
     return this.entries.length >= this.view.head;
   }
 
-  connect() {
+  async connect() {
+    // Whatever this fails to read, the socket brings.
+    await this.#readBacklog().catch(() => {});
+    if (this.#closed) return;
     this.#connection = new Connection(roomPath(this.view.id), this.token, {
       after: () => this.entries.length,
       frame: (frame) => this.#take(frame),
@@ -68,8 +75,7 @@ export class Room extends EventTarget {
   }
 
   close() {
-    clearTimeout(this.#timer);
-    this.#timer = -1;
+    this.#closed = true;
     this.#connection?.close();
     this.outbox.close();
   }
@@ -84,8 +90,11 @@ export class Room extends EventTarget {
   }
 
   changed() {
-    this.#timer ||= setTimeout(() => {
-      this.#timer = 0;
+    if (this.#gathering) return;
+    this.#gathering = true;
+    setTimeout(() => {
+      this.#gathering = false;
+      if (this.#closed) return;
       this.dispatchEvent(new Event("change"));
       if (this.caughtUp) this.#fetchAsSent();
     }, GATHER_MS);
@@ -154,6 +163,14 @@ export class Room extends EventTarget {
     /** @type {Wire.Ack} */
     const ack = await this.call("POST", "/entries", post);
     for (const { message } of ack.warnings) toast(message, { stays: true });
+  }
+
+  async #readBacklog() {
+    while (this.view.head - this.entries.length > LONG_BACKLOG && !this.#closed) {
+      const { entries } = await this.call("GET", `/entries?after=${this.entries.length}&limit=${PAGE}`);
+      if (!entries.length) return;
+      for (const entry of entries) this.#take({ type: "entry", entry });
+    }
   }
 
   /** @param {Wire.Frame} frame */
