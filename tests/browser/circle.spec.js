@@ -38,6 +38,8 @@ for (const [width, where] of [
 
     await expect(bo).toHaveTitle(/Your turn/);
     await box(bo, "Text of the draft").fill(example("runbook.md"));
+    await button(bo, "Preview").click();
+    await expect(bo.getByRole("group", { name: "Preview" }).getByRole("heading").first()).toHaveText(/^Runbook/);
     await button(bo, "Post draft 1").click();
 
     await expect(banner(cy)).toContainText("Your turn, Cy: critique draft 1");
@@ -231,4 +233,30 @@ test("a selection across links and list items becomes a quote that the server fi
   await expect
     .poll(async () => (await cy.locator("mark").allTextContents()).join(""))
     .toBe("Read the guide with care.Ship it now");
+});
+
+test("a critic copies the source without the clipboard API, sits a round out and steps down", async ({
+  server,
+  open,
+}) => {
+  const room = await server.convene(t.CAST);
+  await room.post("Bo", t.DRAFT);
+  const cy = await open();
+  // As on plain HTTP across a local network.
+  await cy.addInitScript(() => delete Navigator.prototype.clipboard);
+  await cy.goto(room.link("Cy"));
+  await cy.getByRole("radio", { name: "Source" }).check();
+  await expect(await pane(cy, "Draft")).toContainText("**all regions**");
+  await button(cy, "Copy").click();
+  await button(cy, "Sit this round out").click();
+  await confirm(cy, "Sit it out");
+  await expect(banner(cy).getByRole("listitem")).toContainText(["Cy Absent", "Di Awaited"]);
+  await box(cy, "Message").press("ControlOrMeta+v");
+  await expect(box(cy, "Message")).toHaveValue(/^# Plan/);
+
+  await t.fromMenu(cy, "Step down as critic");
+  await confirm(cy, "Step down");
+  await expect(cy.getByRole("log")).toContainText("Cy stepped down as critic.");
+  await t.fromMenu(cy, "Ask to be a critic");
+  await expect(await pane(cy, "People")).toContainText("Asks to be critic");
 });

@@ -121,10 +121,12 @@ test("a post made offline is sent once when the connection returns", async ({ se
   await expect(cy.getByText("Not connected")).toBeVisible();
   await t.critique(cy, WORDS);
   await expect(cy.getByText("Your answer is kept")).toBeVisible();
+  await button(cy, "Keep editing").click();
+  await t.critique(cy, { ...WORDS, mustFix: "Add a rollback first." });
   await room.post("Di", "CRITIQUE · draft 1 · PASS");
   await cy.context().setOffline(false);
   await expect(banner(cy)).toContainText("Waiting for Bo");
-  await expect(cy.getByRole("log").getByRole("article")).toContainText([/Draft 1/, /PASS/, /rollback/]);
+  await expect(cy.getByRole("log").getByRole("article")).toContainText([/Draft 1/, /PASS/, /rollback first/]);
   await expect(cy.getByText("was not sent")).toHaveCount(0);
   expect(await postsOf(room, "Cy")).toHaveLength(1);
 });

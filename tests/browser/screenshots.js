@@ -50,7 +50,7 @@ try {
   };
   const save = (page, name) => page.screenshot({ path: join(ROOT, "docs/images", name) });
 
-  const phone = await open("Cy", { viewport: { width: 375, height: 780 }, isMobile: true, hasTouch: true });
+  const phone = await open("Cy", { viewport: { width: 375, height: 812 }, isMobile: true, hasTouch: true });
   await phone.getByRole("button", { name: "Write your critique" }).tap();
   await phone.getByRole("textbox", { name: /^MUST-FIX/ }).fill("Say when the old cluster may finally be deleted.");
   await phone.getByRole("textbox", { name: /^AT/ }).fill("follows the new one for seven days");

@@ -1,4 +1,4 @@
-// Holds each post under its key until the server has answered it, and sends them in order.
+// Holds each post under its key until the server has answered it.
 import { Refused, asRefusal, backOff, newKey } from "./api.js";
 
 /** @import { Notes } from "./notes.js" */
@@ -55,12 +55,15 @@ export class Outbox {
   /** @param {Letter} letter */
   remove(letter) {
     this.letters = this.letters.filter((other) => other !== letter);
+    this.delay = "";
     this.#notes.drop(`outbox/${letter.key}`);
     this.#changed();
   }
 
   async flush() {
-    const letter = this.letters.find(({ refusal }) => !refusal);
+    const waiting = this.letters.filter(({ refusal }) => !refusal);
+    // An answer goes first, since chat can be held up for long by its own rate limit.
+    const letter = waiting.find(({ note }) => note) ?? waiting[0];
     if (!letter || this.#sending || this.#closed) return;
     clearTimeout(this.#retry);
     this.#sending = true;
@@ -86,6 +89,7 @@ export class Outbox {
       if (letter.note && (fromHere || !this.#notes.isOwn(letter.note))) this.#notes.drop(letter.note);
       this.remove(letter);
     } catch (error) {
+      if (!this.letters.includes(letter)) return "";
       if (error instanceof Refused && error.passing) return error.message;
       letter.refusal = asRefusal(error);
       this.#store(letter);

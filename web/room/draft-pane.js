@@ -59,6 +59,7 @@ export class DraftPane extends HTMLElement {
   /** What has been asked of the server, and what is marked in the answer. */
   #showing = "";
   #marked = "";
+  #failedWhileAway = false;
   #loading = Promise.resolve();
   /** @type {HTMLElement | null} */
   #prose = null;
@@ -169,8 +170,7 @@ export class DraftPane extends HTMLElement {
     ]);
 
     const showing = `${this.#chosen} ${mode} ${mode === "changes" ? since : ""}`;
-    const failedWhileAway = standing === "live" && this.#showing === `${showing} away`;
-    if (!this.#showing.startsWith(showing) || failedWhileAway) {
+    if (showing !== this.#showing || (this.#failedWhileAway && standing === "live")) {
       this.#showing = showing;
       this.#loading = this.#load(run, draft, mode, since);
     }
@@ -185,7 +185,7 @@ export class DraftPane extends HTMLElement {
    */
   async #load(run, draft, mode, since) {
     const [room, ui, showing] = [this.#room, this.#ui, this.#showing];
-    [this.#prose, this.#marked] = [null, ""];
+    [this.#prose, this.#marked, this.#failedWhileAway] = [null, "", false];
     if (!draft) return fill(ui.text, empty("page", "No draft yet", "It will appear here as soon as it is posted."));
     fill(ui.text, el("p.loading", "Loading…"));
     try {
@@ -204,7 +204,7 @@ export class DraftPane extends HTMLElement {
       this.#mark();
     } catch (error) {
       if (showing !== this.#showing) return;
-      if (room.standing !== "live") this.#showing += " away";
+      this.#failedWhileAway = room.standing !== "live";
       const again = () => (this.#loading = this.#load(run, draft, mode, since));
       fill(ui.text, refusalNote(asRefusal(error)), actions(button("Try again", again)));
     }

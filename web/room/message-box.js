@@ -55,10 +55,11 @@ export function messageBox(room) {
   /** @param {Letter} letter */
   const waiting = (letter) => {
     const words = said("p", letter.post.text);
-    if (!letter.refusal) return el("div.letter", words, el("p.muted", outbox.delay ? "Waiting to send…" : "Sending…"));
+    if (!letter.refusal && !outbox.delay) return el("div.letter", words, el("p.muted", "Sending…"));
+    const why = letter.refusal ? refusalNote(letter.refusal) : el("p.muted", "Waiting to send…");
     const edit = button("Edit", () => takeBack(letter), ".small");
     const discard = button("Discard", () => outbox.remove(letter), ".small.quiet");
-    return el("div.letter", words, refusalNote(letter.refusal), actions(edit, discard));
+    return el("div.letter", words, why, actions(edit, discard));
   };
 
   room.watch(() => {

@@ -84,7 +84,7 @@ function waiting(view) {
   const details = {
     gathering: "The first draft is on its way.",
     checking: `The checks on ${draft} come first.`,
-    critiquing: `${thanks}Answers to ${draft}: ${posted.length} of ${roster.length}.${late}`,
+    critiquing: `${thanks}${posted.length} of ${roster.length} answered ${draft} so far.${late}`,
     escalated: `${view.escalation ? ESCALATIONS[view.escalation] : ""} The convener must rule.`,
     bridging: "The findings are being turned into directives.",
     revising: `Draft ${view.draft + 1} is on its way.`,

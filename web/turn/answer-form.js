@@ -110,8 +110,13 @@ export class AnswerForm extends HTMLElement {
       fill(this.#status);
       showRefusal(this.form, letter.refusal);
       outbox.remove(letter);
-    } else if (this.#status.textContent !== words) {
-      fill(this.#status, notice("accent", words));
+    } else if (!this.#status.textContent.startsWith(words)) {
+      const takeBack = () => {
+        outbox.remove(letter);
+        this.#fields.disabled = false;
+        fill(this.#status);
+      };
+      fill(this.#status, notice("accent", `${words} `, outbox.delay && button("Keep editing", takeBack, ".small")));
       this.#status.scrollIntoView({ block: "nearest" });
     }
   }
