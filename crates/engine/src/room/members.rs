@@ -1,6 +1,6 @@
 //! A room's members in the order they joined, and how a spelled name finds one.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     Code, Member, Name, Refusal, Role, Seq,
@@ -19,15 +19,19 @@ pub(super) struct Seat {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Members(Arc<Vec<Arc<Seat>>>);
+pub(super) struct Members {
+    seats: Arc<Vec<Arc<Seat>>>,
+    /// Where each name is in `seats`. A seat is looked up for every delivery, and a room may have a thousand.
+    places: Arc<BTreeMap<Name, usize>>,
+}
 
 impl Members {
     pub(super) fn present(&self) -> impl Iterator<Item = &Seat> {
-        self.0.iter().map(Arc::as_ref).filter(|seat| !seat.removed)
+        self.seats.iter().map(Arc::as_ref).filter(|seat| !seat.removed)
     }
 
     pub(super) fn get(&self, name: &Name) -> Option<&Seat> {
-        self.present().find(|seat| seat.member.name == *name)
+        Some(&*self.seats[*self.places.get(name)?]).filter(|seat| !seat.removed)
     }
 
     pub(super) fn is(&self, name: &Name, role: Role) -> bool {
@@ -44,7 +48,7 @@ impl Members {
 
     /// Whoever has or had this name, however it is spelled.
     pub(super) fn ever_called(&self, spelling: &str) -> Option<&Seat> {
-        let seats = || self.0.iter().map(Arc::as_ref);
+        let seats = || self.seats.iter().map(Arc::as_ref);
         let alike = || {
             let likeness = Likeness::of(spelling);
             seats().find(|seat| seat.likeness.resembles(&likeness))
@@ -83,12 +87,19 @@ impl Members {
 
     pub(super) fn add(&mut self, member: Member, issued: Seq) {
         let likeness = Likeness::of(member.name.as_str());
-        Arc::make_mut(&mut self.0).push(Arc::new(Seat { member, issued, asks_for: None, removed: false, likeness }));
+        Arc::make_mut(&mut self.places).entry(member.name.clone()).or_insert(self.seats.len());
+        Arc::make_mut(&mut self.seats).push(Arc::new(Seat {
+            member,
+            issued,
+            asks_for: None,
+            removed: false,
+            likeness,
+        }));
     }
 
     pub(super) fn update(&mut self, name: &Name, change: impl FnOnce(&mut Seat)) {
-        if let Some(seat) = Arc::make_mut(&mut self.0).iter_mut().find(|seat| seat.member.name == *name) {
-            change(Arc::make_mut(seat));
+        if let Some(&place) = self.places.get(name) {
+            change(Arc::make_mut(&mut Arc::make_mut(&mut self.seats)[place]));
         }
     }
 }
