@@ -41,6 +41,8 @@ pub(super) enum Heard {
 pub(super) struct Socket {
     /// Empty only while it is being rebuilt.
     stream: Option<WebSocketStream<Tracked>>,
+    /// Tungstenite holds no whole frame, so only new bytes can give it one.
+    is_drained: bool,
     pub(super) out: Outbound,
 }
 
@@ -50,7 +52,7 @@ impl Socket {
         let mut frames = Frames::default();
         frames.pass(early);
         let tracked = Tracked { tcp, frames, allowance: Some(limits::STRANGER_BYTES) };
-        Self { stream: Some(websocket(tracked, early.to_vec())), out: Outbound::default() }
+        Self { stream: Some(websocket(tracked, early.to_vec())), is_drained: false, out: Outbound::default() }
     }
 
     /// Lifts the limit on what a socket may send before its hello is accepted.
@@ -61,14 +63,19 @@ impl Socket {
     /// Safe to cancel.
     pub(super) async fn next(&mut self) -> Result<Heard, End> {
         let heard = poll_fn(|context| {
-            let heard = self.stream().poll_next_unpin(context);
+            // Every delivery comes by here, and tungstenite would clear its whole buffer only to find nothing to read.
+            if self.is_drained && self.stream().get_ref().tcp.poll_read_ready(context).is_pending() {
+                return Poll::Pending;
+            }
+            let mut heard = self.stream().poll_next_unpin(context);
             // Tungstenite never shrinks its buffer, so it is replaced whenever it has grown and holds nothing.
             if heard.is_pending() && self.stream().get_ref().frames.are_over_and_were_large() {
                 ready!(self.stream().poll_flush_unpin(context)).ok();
                 let tracked = self.stream.take().expect("a socket has a stream").into_inner();
                 self.stream = Some(websocket(Tracked { frames: Frames::default(), ..tracked }, Vec::new()));
-                return self.stream().poll_next_unpin(context);
+                heard = self.stream().poll_next_unpin(context);
             }
+            self.is_drained = heard.is_pending();
             heard
         });
         match heard.await {

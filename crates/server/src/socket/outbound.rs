@@ -64,8 +64,10 @@ impl Outbound {
             self.ready.push_back(std::mem::take(&mut self.open).into());
         }
         let Some(first) = self.ready.front_mut() else { return Ok(()) };
-        if tcp.write_buf(first).await? == 0 {
-            return Err(io::ErrorKind::WriteZero.into());
+        // Not `write_buf`, whose `writev` takes a longer way through the kernel than `send`.
+        match tcp.write(first).await? {
+            0 => return Err(io::ErrorKind::WriteZero.into()),
+            written => first.advance(written),
         }
         if !first.has_remaining() {
             self.ready.pop_front();
