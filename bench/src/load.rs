@@ -9,23 +9,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use futures_util::{SinkExt, StreamExt, stream};
+use anyhow::{Context, Result, ensure};
+use futures_util::{StreamExt, stream};
 use tokio::{
-    net::TcpStream,
     sync::Notify,
     task::JoinSet,
     time::{sleep, timeout, timeout_at},
-};
-use tokio_tungstenite::{
-    WebSocketStream, client_async_with_config,
-    tungstenite::{Message, protocol::WebSocketConfig},
 };
 use uuid::Uuid;
 
 use crate::{
     peers::{Dialect, Heard, Room, Server},
     script::{self, Turn},
+    socket::Socket,
 };
 
 /// How far a room's chat may run ahead of its slowest member, so that no server is credited with a backlog.
@@ -116,7 +112,7 @@ impl Progress {
 }
 
 struct Member {
-    socket: WebSocketStream<TcpStream>,
+    socket: Socket,
     dialect: Box<dyn Dialect>,
     seat: usize,
     room: Rc<Progress>,
@@ -132,12 +128,7 @@ impl Member {
     /// Connects, and returns once the member has the whole record. Nothing is tried twice.
     async fn join(server: &Server<'_>, of: &Room, seat: usize, room: Rc<Progress>, shared: Rc<Shared>) -> Result<Self> {
         let dialect = server.dialect(of, seat, room.heard.borrow()[seat]);
-        let stream = TcpStream::connect(server.address).await?;
-        stream.set_nodelay(true)?;
-        // The default buffer is 128 KiB, and is cleared for every read.
-        let config = WebSocketConfig::default().read_buffer_size(8 * 1024);
-        let url = format!("ws://{}{}", server.address, dialect.path());
-        let (mut socket, _) = client_async_with_config(url, stream, Some(config)).await?;
+        let mut socket = Socket::connect(server.address, &dialect.path()).await?;
         if let Some(hello) = dialect.hello() {
             socket.send(hello).await?;
         }
@@ -198,17 +189,12 @@ impl Member {
         let frame = self.dialect.post(self.room.acked.get() + 1, Uuid::new_v4(), text);
         self.room.unanswered.update(|posts| posts + 1);
         self.sent = Some(Instant::now());
-        Ok(self.socket.send(frame).await?)
+        self.socket.send(frame).await
     }
 
-    /// Takes in one frame.
+    /// Takes in what comes next.
     async fn listen(&mut self) -> Result<()> {
-        match self.socket.next().await.context("the server hung up")?? {
-            Message::Text(frame) => self.dialect.hear(frame.as_bytes(), &mut self.heard)?,
-            Message::Binary(frame) => self.dialect.hear(&frame, &mut self.heard)?,
-            Message::Close(reason) => bail!("the server closed a socket: {reason:?}"),
-            _ => {}
-        }
+        self.socket.receive(|frame| self.dialect.hear(frame, &mut self.heard)).await?;
         for heard in self.heard.drain(..) {
             match heard {
                 Heard::Welcome => self.welcomed = true,

@@ -8,6 +8,7 @@ mod load;
 mod peers;
 mod process;
 mod script;
+mod socket;
 mod workloads;
 
 use std::{

@@ -4,9 +4,9 @@ use std::{fs, net::SocketAddr, path::Path, process::Command};
 
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use reqwest::{Client, RequestBuilder};
+use reqwest::RequestBuilder;
 use serde_json::{Value, json};
-use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use uuid::Uuid;
 
 use super::{Dialect, Heard, Room, after, number, shown};
@@ -14,6 +14,7 @@ use crate::{
     database::Database,
     process::Process,
     script::{self, Turn},
+    socket,
 };
 
 pub(super) async fn start(
@@ -48,8 +49,8 @@ pub(super) async fn make_rooms(address: SocketAddr, folder: &Path, count: usize,
     stream::iter(0..count).map(make).buffered(16).try_collect().await
 }
 
-fn client() -> Result<Client> {
-    Ok(Client::builder().no_proxy().build()?)
+fn client() -> Result<reqwest::Client> {
+    Ok(reqwest::Client::builder().no_proxy().build()?)
 }
 
 async fn answer(request: RequestBuilder) -> Result<Value> {
@@ -62,23 +63,23 @@ fn text(value: &Value) -> Result<String> {
     Ok(value.as_str().with_context(|| format!("critroom gave {value} in place of a string"))?.to_owned())
 }
 
-pub(super) struct Socket {
+pub(super) struct Client {
     pub(super) room: Uuid,
     pub(super) token: String,
     pub(super) after: u64,
 }
 
-impl Dialect for Socket {
+impl Dialect for Client {
     fn path(&self) -> String {
         format!("/api/v1/rooms/{}/ws", self.room)
     }
 
-    fn hello(&self) -> Option<Message> {
-        Some(json!({"type": "hello", "token": self.token, "after": self.after}).to_string().into())
+    fn hello(&self) -> Option<Frame> {
+        Some(socket::text(json!({"type": "hello", "token": self.token, "after": self.after}).to_string()))
     }
 
-    fn post(&self, _: u64, key: Uuid, text: &str) -> Message {
-        format!(r#"{{"type":"post","key":"{key}","text":"{text}"}}"#).into()
+    fn post(&self, _: u64, key: Uuid, text: &str) -> Frame {
+        socket::text(format!(r#"{{"type":"post","key":"{key}","text":"{text}"}}"#))
     }
 
     fn hear(&mut self, frame: &[u8], heard: &mut Vec<Heard>) -> Result<()> {

@@ -9,7 +9,7 @@ use std::{collections::HashMap, net::SocketAddr};
 use anyhow::{Context, Result, ensure};
 use memchr::memmem;
 use tempfile::TempDir;
-use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use uuid::Uuid;
 
 use crate::{
@@ -53,16 +53,16 @@ pub(crate) enum Heard {
     Ack(u64),
     Turn(Turn),
     /// The protocol wants this sent back.
-    Owed(Message),
+    Owed(Frame),
 }
 
 /// One socket's protocol. Frames are scanned, not parsed, as the generator shares its cores with what it measures.
 pub(crate) trait Dialect {
     fn path(&self) -> String;
     /// The first frame, where the client speaks first.
-    fn hello(&self) -> Option<Message>;
+    fn hello(&self) -> Option<Frame>;
     /// A post of `text`, which is already escaped for JSON. `seq` is the number that it is expected to get.
-    fn post(&self, seq: u64, key: Uuid, text: &str) -> Message;
+    fn post(&self, seq: u64, key: Uuid, text: &str) -> Frame;
     fn hear(&mut self, frame: &[u8], heard: &mut Vec<Heard>) -> Result<()>;
 }
 
@@ -110,9 +110,9 @@ impl<'a> Server<'a> {
     pub(crate) fn dialect(&self, room: &Room, seat: usize, after: u64) -> Box<dyn Dialect> {
         let (id, seat) = (room.id, room.seats[seat].clone());
         match self.peer {
-            Peer::Critroom => Box::new(critroom::Socket { room: id, token: seat, after }),
-            Peer::Socketio | Peer::SocketioBatching => Box::new(socketio::Socket { room: id, name: seat }),
-            Peer::Nats => Box::new(nats::Socket::new(id)),
+            Peer::Critroom => Box::new(critroom::Client { room: id, token: seat, after }),
+            Peer::Socketio | Peer::SocketioBatching => Box::new(socketio::Client { room: id, name: seat }),
+            Peer::Nats => Box::new(nats::Client::new(id)),
         }
     }
 

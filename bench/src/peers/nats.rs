@@ -3,17 +3,19 @@
 //! One stream stores every room's subject and acknowledges each post, with the key as its message id. Members use
 //! plain subscriptions, the quickest way that NATS has: they do not wait for the store and cannot resume.
 
-use std::{collections::HashMap, fs, net::SocketAddr, path::Path, process::Command};
+use std::{collections::HashMap, fs, io::Write, net::SocketAddr, path::Path, process::Command};
 
-use anyhow::{Context, Result, bail, ensure};
-use futures_util::{SinkExt, StreamExt};
+use anyhow::{Result, bail, ensure};
 use memchr::memchr;
 use serde_json::{Value, json};
-use tokio_tungstenite::{connect_async, tungstenite::Message};
+use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use uuid::Uuid;
 
 use super::{Dialect, Heard, after, number, shown};
-use crate::process::{Process, free_address};
+use crate::{
+    process::{Process, free_address},
+    socket::{Socket, binary},
+};
 
 const CONNECT: &str = "CONNECT {\"verbose\":false,\"headers\":true}\r\n";
 
@@ -41,13 +43,13 @@ pub(super) async fn stored(address: SocketAddr) -> Result<HashMap<Uuid, u64>> {
 
 /// One request to JetStream's API.
 async fn ask(address: SocketAddr, subject: &str, request: Value) -> Result<Value> {
-    let (mut socket, _) = connect_async(format!("ws://{address}/")).await?;
+    let mut socket = Socket::connect(address, "/").await?;
     let request = request.to_string();
     let publish = format!("PUB $JS.API.{subject} answer {}\r\n{request}\r\n", request.len());
-    socket.send(Message::binary(format!("{CONNECT}SUB answer 1\r\n{publish}"))).await?;
+    socket.send(binary(format!("{CONNECT}SUB answer 1\r\n{publish}"))).await?;
     let mut unread = Vec::new();
     loop {
-        unread.extend(socket.next().await.context("NATS closed the socket")??.into_data());
+        socket.receive(|frame| Ok(unread.write_all(frame)?)).await?;
         while let Some(Operation { line, payload, length }) = Operation::first_in(&unread)? {
             if line.starts_with(b"MSG") {
                 let answer: Value = serde_json::from_slice(payload)?;
@@ -80,33 +82,33 @@ impl<'a> Operation<'a> {
 }
 
 /// NATS does not number a subject's messages, so a post carries its number at the end of its reply subject.
-pub(super) struct Socket {
+pub(super) struct Client {
     room: Uuid,
     inbox: Uuid,
     unread: Vec<u8>,
 }
 
-impl Socket {
+impl Client {
     pub(super) fn new(room: Uuid) -> Self {
         Self { room, inbox: Uuid::new_v4(), unread: Vec::new() }
     }
 }
 
-impl Dialect for Socket {
+impl Dialect for Client {
     fn path(&self) -> String {
         "/".to_owned()
     }
 
-    fn hello(&self) -> Option<Message> {
+    fn hello(&self) -> Option<Frame> {
         let Self { room, inbox, .. } = self;
-        Some(Message::binary(format!("{CONNECT}SUB room.{room} 1\r\nSUB ack.{inbox}.* 2\r\nPING\r\n")))
+        Some(binary(format!("{CONNECT}SUB room.{room} 1\r\nSUB ack.{inbox}.* 2\r\nPING\r\n")))
     }
 
-    fn post(&self, seq: u64, key: Uuid, text: &str) -> Message {
+    fn post(&self, seq: u64, key: Uuid, text: &str) -> Frame {
         let Self { room, inbox, .. } = self;
         let headers = format!("NATS/1.0\r\nNats-Msg-Id: {key}\r\n\r\n");
         let sizes = format_args!("{} {}", headers.len(), headers.len() + text.len());
-        Message::binary(format!("HPUB room.{room} ack.{inbox}.n{seq} {sizes}\r\n{headers}{text}\r\n"))
+        binary(format!("HPUB room.{room} ack.{inbox}.n{seq} {sizes}\r\n{headers}{text}\r\n"))
     }
 
     fn hear(&mut self, frame: &[u8], heard: &mut Vec<Heard>) -> Result<()> {
@@ -120,7 +122,7 @@ impl Dialect for Socket {
                     heard.push(Heard::Ack(number(after(line, ".n")?)?))
                 }
                 b"PONG\r\n" => heard.push(Heard::Welcome),
-                b"PING\r\n" => heard.push(Heard::Owed(Message::binary("PONG\r\n"))),
+                b"PING\r\n" => heard.push(Heard::Owed(binary("PONG\r\n".into()))),
                 [b'I', b'N', ..] => {}
                 _ => bail!("NATS sent {}{}", shown(line), shown(payload)),
             }

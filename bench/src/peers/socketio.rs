@@ -4,11 +4,11 @@ use std::{net::SocketAddr, path::Path, process::Command};
 
 use anyhow::{Result, bail};
 use serde_json::json;
-use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use uuid::Uuid;
 
 use super::{Dialect, Heard, after, number, shown};
-use crate::{database::Database, process::Process};
+use crate::{database::Database, process::Process, socket};
 
 const SERVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/socketio/server.js");
 
@@ -25,29 +25,29 @@ pub(super) async fn start(
     Process::start(command, address, folder).await
 }
 
-pub(super) struct Socket {
+pub(super) struct Client {
     pub(super) room: Uuid,
     pub(super) name: String,
 }
 
-impl Dialect for Socket {
+impl Dialect for Client {
     fn path(&self) -> String {
         "/socket.io/?EIO=4&transport=websocket".to_owned()
     }
 
-    fn hello(&self) -> Option<Message> {
+    fn hello(&self) -> Option<Frame> {
         None
     }
 
-    fn post(&self, seq: u64, key: Uuid, text: &str) -> Message {
-        format!(r#"42{seq}["post",{{"key":"{key}","text":"{text}"}}]"#).into()
+    fn post(&self, seq: u64, key: Uuid, text: &str) -> Frame {
+        socket::text(format!(r#"42{seq}["post",{{"key":"{key}","text":"{text}"}}]"#))
     }
 
     /// The first digit is Engine.IO's packet type (open, ping, message), the second Socket.IO's (connect, event, ack).
     fn hear(&mut self, frame: &[u8], heard: &mut Vec<Heard>) -> Result<()> {
         heard.push(match frame {
-            [b'0', ..] => Heard::Owed(format!("40{}", json!({"room": self.room, "name": self.name})).into()),
-            [b'2'] => Heard::Owed("3".into()),
+            [b'0', ..] => Heard::Owed(socket::text(format!("40{}", json!({"room": self.room, "name": self.name})))),
+            [b'2'] => Heard::Owed(socket::text("3".into())),
             [b'4', b'0', ..] => Heard::Welcome,
             [b'4', b'2', ..] => Heard::Entry(number(after(frame, r#""seq":"#)?)?),
             [b'4', b'3', ..] => Heard::Ack(number(after(frame, r#""seq":"#)?)?),
