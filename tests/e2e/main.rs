@@ -11,4 +11,5 @@ mod offline;
 mod play;
 mod scenarios;
 mod serve;
+mod stored;
 mod wire;

@@ -1,0 +1,65 @@
+//! What each release stored, under tests/stored, opens whole in this one.
+
+use std::{fs, path::Path};
+
+use critroom_local_postgres::Postgres;
+use serde_json::{Value, json};
+
+use crate::{
+    harness::{OPEN, PASSWORD, Server, answer, critroom, scratch},
+    play::verify,
+};
+
+/// The room's path under the API and the member's token, from a link that the release gave out.
+fn seat(release: &Path, room: &str, name: &str) -> (String, String) {
+    let seats = fs::read_to_string(release.join("seats.txt")).unwrap();
+    let link = seats.lines().find_map(|line| line.strip_prefix(&format!("{room} {name} "))).unwrap();
+    let (id, token) = link.split_once("#room=").unwrap().1.split_once("&seat=").unwrap();
+    (format!("/rooms/{id}"), token.into())
+}
+
+fn entries(export: &str) -> Vec<Value> {
+    export.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+async fn opens_whole(release: &Path) {
+    let dir = scratch();
+    answer(critroom().arg("restore").arg(release.join("database.pgdump")).arg("--data-dir").arg(dir.path())).await;
+    let postgres = Postgres::start(dir.path(), None).await.unwrap();
+    let server = Server::on(&postgres.url(), OPEN).await;
+    server.post("/login", "", json!({"name": "Zoë", "password": PASSWORD})).await.expect(200);
+    assert_eq!(server.get("/rooms", &server.token).await.json()["rooms"].as_array().unwrap().len(), 2);
+
+    for room in ["circle", "loop"] {
+        let stored = fs::read_to_string(release.join(format!("{room}.jsonl"))).unwrap();
+        verify(&stored, entries(&stored).last().unwrap()["hash"].as_str().unwrap()).await;
+        let (path, convener) = seat(release, room, "Ada");
+        let export = server.get(&format!("{path}/export?format=jsonl"), &convener).await.expect(200).text;
+        assert_eq!(entries(&export), entries(&stored));
+    }
+
+    let (path, creator) = seat(release, "loop", "Bo");
+    assert_eq!(server.get(&path, &creator).await.json()["end"]["approved"], true);
+    assert!(!server.get(&format!("{path}/entries"), &creator).await.expect(200).text.contains("Rigour"));
+
+    // A key is still spent, and the round that was open goes on from where it stood.
+    let (path, creator) = seat(release, "circle", "Bo");
+    let posts = format!("{path}/entries");
+    let reuse = server.post(&posts, &creator, json!({"key": "first-draft", "text": "DRAFT 1: another"})).await;
+    assert_eq!(reuse.refusal(), "409 key_reused");
+    let first = "DRAFT 1: runbook.md\n\n# Moving the cluster\n\nCopy the data. Delete the old cluster.\n\nשלום 🌍";
+    server.post(&posts, &creator, json!({"key": "first-draft", "text": first})).await.expect(200);
+    let critic = seat(release, "circle", "Di").1;
+    let ack = server.post(&posts, &critic, json!({"text": "CRITIQUE · draft 1 · PASS"})).await.expect(201);
+    assert_eq!(server.get(&path, &creator).await.json()["ledger"][0]["must_fix"], "Say who the owner is.");
+    verify(&server.get(&format!("{path}/export?format=jsonl"), &creator).await.text, &ack.string("hash")).await;
+}
+
+#[tokio::test]
+async fn every_release_s_database_and_exports_open_whole() {
+    let shelf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/stored");
+    assert!(shelf.join("0.1.0").is_dir());
+    for release in fs::read_dir(shelf).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
+        opens_whole(&release).await;
+    }
+}
