@@ -11,7 +11,9 @@ cd "$checkout"
 # A debug build shares its dependencies with the tests, but reads web/ from disk while it has debug assertions.
 install() {
   cargo install --quiet --debug --target-dir "$checkout/target" --root "$work/$1" "${@:2}" \
-    --config profile.dev.debug=false --config profile.dev.package.critroom-server.debug-assertions=false
+    --config profile.dev.debug=false \
+    --config profile.dev.package.critroom-server.debug-assertions=false \
+    --config profile.dev.package.rust-embed.debug-assertions=false
 }
 
 check() {

@@ -5,10 +5,7 @@ use std::fs::{self, File};
 use serde_json::json;
 use tokio::process::Command;
 
-use crate::{
-    harness::{PASSWORD, Server, critroom, scratch},
-    serve::complaint,
-};
+use crate::harness::{PASSWORD, Server, answer, complaint, critroom, scratch};
 
 fn account(server: &Server, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Command {
     let typed = tempfile::NamedTempFile::new().unwrap();
@@ -17,12 +14,6 @@ fn account(server: &Server, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Comm
     command.arg("account").args(arguments).stdin(File::open(&typed).unwrap());
     command.env("DATABASE_URL", &server.database_url).env("CRITROOM_DATA_DIR", server.data_dir());
     command
-}
-
-pub(crate) async fn answer(command: &mut Command) -> String {
-    let output = command.output().await.unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap()
 }
 
 #[tokio::test]

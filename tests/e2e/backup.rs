@@ -6,10 +6,8 @@ use critroom_local_postgres::Postgres;
 use tokio::process::Command;
 
 use crate::{
-    account::answer,
-    harness::{OPEN, Server, critroom, scratch},
+    harness::{OPEN, Server, answer, complaint, critroom, scratch},
     play::{Doors, Play},
-    serve::{complaint, private_server},
 };
 
 fn run(command: &str, file: &Path, data_dir: &Path) -> Command {
@@ -20,7 +18,7 @@ fn run(command: &str, file: &Path, data_dir: &Path) -> Command {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_backup_under_load_restores_to_records_that_verify() {
-    let (mut server, dir) = (private_server().await, scratch());
+    let (mut server, dir) = (Server::with_private_postgres().await, scratch());
     let (file, restored) = (dir.path().join("rooms.backup"), dir.path().join("restored"));
     let mut play = Play::begin(&Doors::new([server.url.clone()]), &server.token).await;
     play.goes_on("the start").await;

@@ -10,20 +10,7 @@ use nix::{
 use serde_json::{Value, json};
 use tokio::{net::TcpSocket, process::Command};
 
-use crate::harness::{CIRCLE, OPEN, Server, critroom, fresh_database, scratch, until};
-
-/// An empty database URL counts as none.
-pub(crate) async fn private_server() -> Server {
-    Server::on("", OPEN).await
-}
-
-/// Runs a command that must fail with this exit code, and gives its one line.
-pub(crate) async fn complaint(command: &mut Command, code: i32) -> String {
-    let output = command.output().await.unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
-    assert_eq!((output.status.code(), said.lines().count(), output.stdout.len()), (Some(code), 1, 0), "{said}");
-    said
-}
+use crate::harness::{CIRCLE, PATIENCE, Server, complaint, critroom, fresh_database, scratch, until};
 
 fn serve(data_dir: &Path) -> Command {
     let mut serve = critroom();
@@ -106,7 +93,7 @@ async fn whatever_keeps_it_from_starting_gets_one_line_that_says_what_to_do() {
 
 #[tokio::test]
 async fn the_private_postgres_is_started_again_and_never_outlives_its_server() {
-    let mut server = private_server().await;
+    let mut server = Server::with_private_postgres().await;
     let said = complaint(&mut serve(&server.data_dir()), 2).await;
     assert!(said.contains("in use by another critroom") && said.contains("--data-dir"), "{said}");
 
@@ -128,4 +115,27 @@ async fn the_private_postgres_is_started_again_and_never_outlives_its_server() {
 
     assert_eq!(server.stop().await.code(), Some(0));
     assert!(postgres_of(&server).is_none() && Socket::of_running(&server.data_dir()).is_none());
+}
+
+#[tokio::test]
+async fn a_review_takes_over_the_private_postgres_from_one_that_ends_first() {
+    let dir = scratch();
+    fs::write(dir.path().join("plan.md"), "Ship it on Monday.").unwrap();
+    let begin = async |name: &str| {
+        let critic = format!(
+            "touch '{0}/{name}-asked'; until [ -e '{0}/{name}-go' ]; do sleep 0.1; done; echo 'CRITIQUE · draft 1 · PASS'",
+            dir.path().display()
+        );
+        let mut review = critroom();
+        review.args(["review", "plan.md", "--data-dir", "data", "--critic", &critic]).current_dir(&dir);
+        let review = review.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        until("the critic to be asked", async || dir.path().join(format!("{name}-asked")).exists()).await;
+        review
+    };
+    for (name, review) in [("first", begin("first").await), ("second", begin("second").await)] {
+        fs::write(dir.path().join(format!("{name}-go")), "").unwrap();
+        let output = tokio::time::timeout(PATIENCE, review.wait_with_output()).await.unwrap().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+    assert!(Socket::of_running(&dir.path().join("data")).is_none());
 }

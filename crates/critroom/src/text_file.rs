@@ -47,6 +47,14 @@ pub(crate) fn read(path: Option<&Path>) -> anyhow::Result<String> {
     decode(&bytes).or_else(|what| bail!("{name} is {what}. Save or export it as UTF-8 text or Markdown."))
 }
 
+/// The first line of stdin, with its spaces.
+pub(crate) fn password() -> anyhow::Result<String> {
+    match read(None)?.split(['\r', '\n']).next() {
+        Some(line) if !line.is_empty() => Ok(line.to_owned()),
+        _ => anyhow::bail!("No password came on stdin. Send it there, as one line."),
+    }
+}
+
 /// The text, or what the bytes are instead.
 fn decode(bytes: &[u8]) -> Result<String, String> {
     if let Some((_, what)) = SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature)) {

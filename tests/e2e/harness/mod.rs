@@ -1,5 +1,6 @@
 //! Runs the real binary on a real Postgres, and speaks to it as a client does.
 
+mod command;
 mod database;
 mod room;
 mod server;
@@ -16,6 +17,7 @@ use tempfile::TempDir;
 use tokio::process::Command;
 
 pub(crate) use self::{
+    command::{answer, complaint},
     database::fresh_database,
     room::{CIRCLE, Room, assert_chain},
     server::{Answer, OPEN, PASSWORD, Server},

@@ -46,6 +46,11 @@ impl Server {
         Self::with(OPEN).await
     }
 
+    /// A server that runs its own Postgres, since an empty database URL counts as none.
+    pub(crate) async fn with_private_postgres() -> Self {
+        Self::on("", OPEN).await
+    }
+
     pub(crate) async fn with(flags: &[&str]) -> Self {
         Self::on(&fresh_database().await, flags).await
     }

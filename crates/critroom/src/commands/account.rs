@@ -2,7 +2,7 @@
 
 use std::{io::IsTerminal, process::ExitCode};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use console::Term;
 use critroom_server::Accounts;
 use url::Url;
@@ -94,8 +94,7 @@ async fn change<T>(
 /// Never an argument, which other users and the shell's history would see.
 fn password() -> anyhow::Result<String> {
     if !std::io::stdin().is_terminal() {
-        let text = text_file::read(None)?;
-        return Ok(text.lines().next().context("No password came on stdin. Send it there, as one line.")?.to_owned());
+        return text_file::password();
     }
     let ask = |prompt| Term::stderr().write_str(prompt).and_then(|()| Term::stderr().read_secure_line());
     let password = ask("Password: ")?;

@@ -57,7 +57,7 @@ async fn log_in(args: &Args, url: &str) -> anyhow::Result<ExitCode> {
 fn credentials(name: Option<String>) -> anyhow::Result<Credentials> {
     if !io::stdin().is_terminal() {
         let Some(name) = name else { bail!("give --name, and the password on stdin.") };
-        let password = io::stdin().lines().next().transpose()?.context("stdin holds no password.")?;
+        let password = crate::text_file::password()?;
         return Ok(Credentials { name, password });
     }
     let term = Term::stderr();
