@@ -35,9 +35,23 @@ async fn the_documents_define_all_that_they_refer_to() {
     for path in ["/openapi.json", "/frames.schema.json"] {
         let document = server.get(path, "").await.expect(200).json();
         assert!(references(&document).len() > 50);
+        assert!(!document.to_string().contains(r#"settings."},{"type":"null"}"#), "{path} has no room for a circle");
         for reference in references(&document) {
             assert!(document.pointer(&reference[1..]).is_some(), "{path} lacks {reference}");
         }
+    }
+}
+
+#[tokio::test]
+async fn every_operation_has_a_summary_and_describes_each_of_its_answers() {
+    let document = Server::start().await.get("/openapi.json", "").await.json();
+    let values = |object: &Value| object.as_object().unwrap().values().cloned().collect::<Vec<_>>();
+    for operation in values(&document["paths"]).iter().flat_map(values) {
+        let mut answers = values(&operation["responses"]).into_iter();
+        assert!(
+            operation["summary"].is_string() && answers.all(|answer| answer["description"].is_string()),
+            "{operation}"
+        );
     }
 }
 

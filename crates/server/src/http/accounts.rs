@@ -43,7 +43,10 @@ fn token(node: &Node, claims: &Claims) -> Json<Token> {
 }
 
 /// Make an account, where sign-up is open
-#[utoipa::path(post, path = "/accounts", security(()), request_body = Credentials, responses((status = 201, body = Token)))]
+#[utoipa::path(
+    post, path = "/accounts", security(()), request_body = Credentials,
+    responses((status = 201, body = Token)),
+)]
 pub(super) async fn sign_up(
     State(node): State<Arc<Node>>,
     Address(from): Address,
@@ -59,7 +62,10 @@ pub(super) async fn sign_up(
 }
 
 /// Log in with a password
-#[utoipa::path(post, path = "/login", security(()), request_body = Credentials, responses((status = 200, body = Token)))]
+#[utoipa::path(
+    post, path = "/login", security(()), request_body = Credentials,
+    responses((status = 200, body = Token)),
+)]
 pub(super) async fn log_in(
     State(node): State<Arc<Node>>,
     Address(from): Address,
@@ -70,7 +76,10 @@ pub(super) async fn log_in(
 }
 
 /// Log in with the code of a sign-in link, which works once
-#[utoipa::path(post, path = "/login/link", security(()), request_body = LinkCode, responses((status = 200, body = Token)))]
+#[utoipa::path(
+    post, path = "/login/link", security(()), request_body = LinkCode,
+    responses((status = 200, body = Token)),
+)]
 pub(super) async fn log_in_by_link(
     State(node): State<Arc<Node>>,
     Address(from): Address,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use axum::{Extension, Json, extract::State, response::Response};
+use axum::{Extension, Json, extract::State, http::StatusCode, response::Response};
 use critroom_engine::{
     settings::{Criterion, shipped_rubrics},
     wire::{ClientFrame, ErrorBody, ServerFrame},
@@ -51,12 +51,25 @@ fn complete(mut document: Value) -> Value {
     for (name, schema) in schemas::<ErrorBody>() {
         document["components"]["schemas"][name] = schema;
     }
+    allow_a_circle(&mut document["components"]["schemas"]["Settings"]);
     let content = json!({"application/json": {"schema": {"$ref": "#/components/schemas/ErrorBody"}}});
     let paths = document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
     for operation in paths.filter_map(Value::as_object_mut).flat_map(|methods| methods.values_mut()) {
+        // OpenAPI requires a description of every response.
+        for (status, response) in operation["responses"].as_object_mut().into_iter().flatten() {
+            if response["description"].is_null() {
+                response["description"] =
+                    json!(status.parse().ok().and_then(|code: StatusCode| code.canonical_reason()));
+            }
+        }
         operation["responses"]["default"] = json!({"description": "Refused", "content": content});
     }
     document
+}
+
+/// A loop's settings are flattened among the others. Utoipa says that they are there or null, but they are left out.
+fn allow_a_circle(settings: &mut Value) {
+    settings["allOf"][0]["oneOf"][1] = json!({"description": "A circle has none.", "not": {"required": ["preset"]}});
 }
 
 /// A type's schema, and those of all that it refers to.
@@ -68,12 +81,13 @@ fn schemas<T: ToSchema>() -> Vec<(String, Value)> {
 
 fn frames_schema() -> String {
     let definitions: BTreeMap<_, _> = schemas::<ClientFrame>().into_iter().chain(schemas::<ServerFrame>()).collect();
-    let schema = json!({
+    let mut schema = json!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "A frame of critroom's websocket",
         "anyOf": [{"$ref": "#/$defs/ClientFrame"}, {"$ref": "#/$defs/ServerFrame"}],
         "$defs": definitions,
     });
+    allow_a_circle(&mut schema["$defs"]["Settings"]);
     schema.to_string().replace("#/components/schemas/", "#/$defs/")
 }
 

@@ -60,7 +60,10 @@ fn role_named(name: &str) -> Result<Option<Role>> {
 /// Make an invite (convener)
 ///
 /// It has one use and lasts seven days, unless the request says otherwise.
-#[utoipa::path(post, path = "/rooms/{id}/invites", params(RoomId), request_body = NewInvite, responses((status = 201, body = Invite)))]
+#[utoipa::path(
+    post, path = "/rooms/{id}/invites", params(RoomId), request_body = NewInvite,
+    responses((status = 201, body = Invite)),
+)]
 pub(super) async fn invite(seat: Seat, base: Base, Sent(asked): Sent<NewInvite>) -> Result<(StatusCode, Json<Invite>)> {
     seat.state()?.room.require_convener(seat.name())?;
     seat.state()?.room.require_invitable(seat.name(), role_named(&asked.role)?)?;
@@ -92,7 +95,10 @@ async fn find(node: &Arc<Node>, from: IpAddr, asked: InviteUse) -> Result<(OpenI
 }
 
 /// Say what an invite is for, without using it
-#[utoipa::path(post, path = "/invites/inspect", security(()), request_body = LinkCode, responses((status = 200, body = Invitation)))]
+#[utoipa::path(
+    post, path = "/invites/inspect", security(()), request_body = LinkCode,
+    responses((status = 200, body = Invitation)),
+)]
 pub(super) async fn inspect(
     State(node): State<Arc<Node>>,
     Address(from): Address,
@@ -115,7 +121,10 @@ pub(super) async fn inspect(
 /// Take a seat with an invite
 ///
 /// A retry with the same key and name gets the same seat.
-#[utoipa::path(post, path = "/invites/redeem", security(()), request_body = Redeem, responses((status = 201, body = Redeemed)))]
+#[utoipa::path(
+    post, path = "/invites/redeem", security(()), request_body = Redeem,
+    responses((status = 201, body = Redeemed)),
+)]
 pub(super) async fn redeem(
     State(node): State<Arc<Node>>,
     Address(from): Address,

@@ -16,7 +16,8 @@ use crate::{
 
 /// No inline script or style. A draft's remote images need `https:`, and load only when a reader asks for them.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; \
-    img-src 'self' data: blob: https:; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    img-src 'self' data: blob: https:; manifest-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'";
 
 /// In the binary, except that a debug build reads them from disk.
 #[derive(rust_embed::Embed)]

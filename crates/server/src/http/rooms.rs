@@ -125,7 +125,10 @@ pub(super) async fn view(seat: Seat) -> Result<Json<View>> {
 }
 
 /// Change settings (convener)
-#[utoipa::path(patch, path = "/rooms/{id}", params(RoomId), request_body = SettingsChange, responses((status = 200, body = View)))]
+#[utoipa::path(
+    patch, path = "/rooms/{id}", params(RoomId), request_body = SettingsChange,
+    responses((status = 200, body = View)),
+)]
 pub(super) async fn change_settings(seat: Seat, Sent(change): Sent<SettingsChange>) -> Result<Json<View>> {
     let by = seat.name().clone();
     seat.change(move |room, now| room.change_settings(&by, &change.settings, now)).await?;
@@ -135,7 +138,10 @@ pub(super) async fn change_settings(seat: Seat, Sent(change): Sent<SettingsChang
 /// Archive a room, or bring it back (convener)
 ///
 /// It only moves the room from one list to the other.
-#[utoipa::path(put, path = "/rooms/{id}/archived", params(RoomId), request_body = Archived, responses((status = 204, description = "Done")))]
+#[utoipa::path(
+    put, path = "/rooms/{id}/archived", params(RoomId), request_body = Archived,
+    responses((status = 204, description = "Done")),
+)]
 pub(super) async fn archive(seat: Seat, Sent(Archived { archived }): Sent<Archived>) -> Result<StatusCode> {
     seat.state()?.room.require_convener(seat.name())?;
     seat.node.store.set_archived(seat.live.id, archived).await?;
@@ -165,7 +171,10 @@ pub(super) async fn delete(seat: Seat) -> Result<StatusCode> {
 }
 
 /// Add a member, and get their seat (convener)
-#[utoipa::path(post, path = "/rooms/{id}/members", params(RoomId), request_body = NewMember, responses((status = 201, body = wire::Seat)))]
+#[utoipa::path(
+    post, path = "/rooms/{id}/members", params(RoomId), request_body = NewMember,
+    responses((status = 201, body = wire::Seat)),
+)]
 pub(super) async fn add_member(
     seat: Seat,
     base: Base,
@@ -177,7 +186,10 @@ pub(super) async fn add_member(
 }
 
 /// Give a member a new token, which ends their old one (convener)
-#[utoipa::path(post, path = "/rooms/{id}/members/{name}/reissue", params(RoomId, MemberName), responses((status = 201, body = wire::Seat)))]
+#[utoipa::path(
+    post, path = "/rooms/{id}/members/{name}/reissue", params(RoomId, MemberName),
+    responses((status = 201, body = wire::Seat)),
+)]
 pub(super) async fn reissue(
     seat: Seat,
     base: Base,

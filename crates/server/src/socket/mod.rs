@@ -64,7 +64,10 @@ impl From<Lapse> for End {
 /// The room's websocket
 ///
 /// The token goes in the first frame. The frames are described by `/frames.schema.json`.
-#[utoipa::path(get, path = "/rooms/{id}/ws", params(RoomId), security(()), responses((status = 101, description = "Upgraded")))]
+#[utoipa::path(
+    get, path = "/rooms/{id}/ws", params(RoomId), security(()),
+    responses((status = 101, description = "Upgraded")),
+)]
 pub(crate) async fn websocket(
     State(node): State<Arc<Node>>,
     RoomId { id }: RoomId,

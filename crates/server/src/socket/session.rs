@@ -124,7 +124,9 @@ impl Session {
             tokio::select! {
                 biased;
                 () = &mut alarm => Box::pin(self.keep_alive(&mut socket.out)).await?,
-                heard = socket.next(), if self.answers.have_room() => Box::pin(self.hear(heard?, &mut socket.out)).await?,
+                heard = socket.next(), if self.answers.have_room() => {
+                    Box::pin(self.hear(heard?, &mut socket.out)).await?;
+                }
                 frame = self.answers.next(&self.seat) => socket.out.frame(&frame),
                 () = std::future::ready(()), if is_behind => {}
                 _ = self.changed.changed(), if self.goal.is_none() => {}

@@ -68,7 +68,8 @@ impl Store {
     /// Nothing if the session has ended, and otherwise whether its account made this room.
     pub(crate) async fn session(&self, session: Uuid, room: Option<Uuid>) -> Result<Option<bool>> {
         let query = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT FROM rooms WHERE id = $2 AND account = sessions.account) FROM sessions WHERE id = $1",
+            "SELECT EXISTS (SELECT FROM rooms WHERE id = $2 AND account = sessions.account)
+             FROM sessions WHERE id = $1",
         );
         self.ask(query.bind(session).bind(room).fetch_optional(&self.pool)).await
     }

@@ -68,7 +68,8 @@ impl Store {
 
     pub(crate) async fn leave(&self) {
         let query = sqlx::query(
-            "WITH gone AS (DELETE FROM nodes WHERE id = $1), emptied AS (DELETE FROM presence WHERE node = $1 RETURNING room)
+            "WITH gone AS (DELETE FROM nodes WHERE id = $1),
+             emptied AS (DELETE FROM presence WHERE node = $1 RETURNING room)
              SELECT pg_notify('critroom', $1 || ' changed ' || room) FROM emptied",
         );
         let _ = within(BEAT_PATIENCE, query.bind(self.node).execute(&self.pool)).await;

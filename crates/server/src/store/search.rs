@@ -19,7 +19,8 @@ impl Store {
     /// The account's rooms that have entries beyond the index, each with where the index and the record end.
     pub(crate) async fn unsearchable(&self, account: &str) -> Result<Vec<(Uuid, Seq, Seq)>> {
         let query = sqlx::query_as(
-            "SELECT id, searchable_to, head FROM rooms, LATERAL (SELECT max(seq) AS head FROM entries WHERE room = id) AS _
+            "SELECT id, searchable_to, head
+             FROM rooms, LATERAL (SELECT max(seq) AS head FROM entries WHERE room = id) AS _
              WHERE account = $1 AND searchable_to < head",
         );
         let rows: Vec<(Uuid, i64, i64)> = self.ask(query.bind(account).fetch_all(&self.pool)).await?;
