@@ -52,10 +52,6 @@ impl Room {
         Self { url: server.url.clone(), ..self.clone() }
     }
 
-    pub(crate) fn link(&self, name: &str) -> String {
-        format!("{}/#room={}&seat={}", self.url, self.id, self.tokens[name])
-    }
-
     /// A request for a path under the room's own.
     pub(crate) fn request(&self, name: &str, method: Method, path: &str) -> RequestBuilder {
         api_request(&self.url, method, &format!("/rooms/{}{path}", self.id), &self.tokens[name])
