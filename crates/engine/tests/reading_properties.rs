@@ -133,8 +133,8 @@ proptest! {
 
     #[test]
     fn canonical_text_reads_back_to_the_same_data(sent in sent()) {
-        // JOINING's two optional fields are told apart only once a room has filled the name in.
-        if let Ok(reading) = read::text(&sent) && !matches!(reading.message, Message::Chat(_) | Message::Joining(_)) {
+        // The optional fields of JOINING and LEAVING are told apart only once a room has filled the name in.
+        if let Ok(reading) = read::text(&sent) && !matches!(reading.message, Message::Chat(_) | Message::Joining(_) | Message::Leaving(_)) {
             prop_assert_eq!(read_back(&reading.message), reading.message);
         }
     }

@@ -41,7 +41,7 @@ pub(super) fn read(header: &Header, mut below: &[Line], notes: &mut Notes) -> Re
     if let Some(at) = below.iter().position(|line| !line.is_gap()) {
         let next = undressed(&below[at].text);
         if meaning(word(&next)).is_some() || said.is_empty() {
-            said.push(next.into_owned());
+            said.extend(fields(&next).into_iter().map(str::to_owned));
             below = &below[at + 1..];
         }
     }

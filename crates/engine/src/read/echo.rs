@@ -10,19 +10,18 @@ use crate::{
     spell,
 };
 
-pub(super) fn require_same(message: &Message) -> Result<(), Refusal> {
+pub(super) fn require_same(meant: &Message) -> Result<(), Refusal> {
     // Chat is recorded as chat whatever it looks like, and a room words its own opening entry.
-    if matches!(message, Message::Chat(_) | Message::Convened(_)) {
+    if matches!(meant, Message::Chat(_) | Message::Convened(_)) {
         return Ok(());
     }
-    let meant = as_recorded(message.clone());
-    let canonical = spell::message(&meant);
+    let canonical = spell::message(meant);
     if canonical.len() > limits::MESSAGE_BYTES {
         return Err(too_large());
     }
     let field = match form::parse(&canonical) {
-        Ok(echo) if echo.message == meant => return Ok(()),
-        Ok(echo) => first_difference(&meant, &echo.message),
+        Ok(echo) if echo.message == *meant => return Ok(()),
+        Ok(echo) => first_difference(meant, &echo.message),
         Err(refusal) => refusal.field,
     };
     let place = field.as_ref().map_or("a field".to_owned(), |field| format!("\"{field}\""));
@@ -32,7 +31,7 @@ pub(super) fn require_same(message: &Message) -> Result<(), Refusal> {
 }
 
 /// The message with stand-ins for what a room fills in or spells in its own way.
-fn as_recorded(mut message: Message) -> Message {
+pub(super) fn as_recorded(mut message: Message) -> Message {
     let somebody = || Name::from("Cy");
     match &mut message {
         Message::Critique(critique) => critique.critic = Some(somebody()),

@@ -76,7 +76,11 @@ pub fn text(sent: &str) -> Result<Reading, Refusal> {
     require_text(sent, "text")?;
     let reading = form::parse(sent)?;
     vet(&reading.message, reading.body.as_deref())?;
-    echo::require_same(&reading.message)?;
+    match &reading.message {
+        // Their optional fields are told apart only once a room has filled the name in.
+        Message::Joining(_) | Message::Leaving(_) => echo::require_same(&echo::as_recorded(reading.message.clone()))?,
+        message => echo::require_same(message)?,
+    }
     Ok(reading)
 }
 
@@ -98,7 +102,7 @@ fn data(kind: &str, mut data: Map<String, Value>, body: Option<&str>) -> Result<
         return Err(too_large());
     }
     vet(&message, body)?;
-    echo::require_same(&message)?;
+    echo::require_same(&echo::as_recorded(message.clone()))?;
     Ok(Reading { usage: usage.flatten(), ..notes.on(message, body) })
 }
 

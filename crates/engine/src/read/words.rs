@@ -129,13 +129,15 @@ pub(super) fn is_plainly_a_name(text: &str) -> bool {
 /// A header's field as a name. `form` is that header, for the hint.
 pub(super) fn name(field: &str, key: &str, form: &str) -> Result<Name, Refusal> {
     filled(word(field), key)?;
-    spelling(field.strip_suffix(FULL_STOPS).unwrap_or(field)).map(|name| Name::from(name.as_str())).ok_or_else(|| {
-        let message = match trim(field) {
-            "" => "The member's name is missing.".to_owned(),
-            field => format!("\"{}\" stands where a member's name belongs.", excerpt(field)),
-        };
-        Refusal::new(Code::BadForm, message).hint(form).field(key)
-    })
+    spelling(field.strip_suffix(FULL_STOPS).unwrap_or(field))
+        .map(|name| Name::from(name.trim_end_matches(['.', ' '])))
+        .ok_or_else(|| {
+            let message = match trim(field) {
+                "" => "The member's name is missing.".to_owned(),
+                field => format!("\"{}\" stands where a member's name belongs.", excerpt(field)),
+            };
+            Refusal::new(Code::BadForm, message).hint(form).field(key)
+        })
 }
 
 /// A whole value without the brackets, emphasis and full stop that the words for nothing may wear.
