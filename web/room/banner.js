@@ -41,14 +41,15 @@ function offers(room, call) {
   ];
 }
 
-/** @param {Wire.View} view */
-function roster(view) {
+/** @param {Room} room */
+function roster(room) {
+  const { view } = room;
   const names = view.end ? [] : view.phase === "critiquing" ? view.roster : view.waiting_on;
   if (names.length === 1 && names[0] === view.you.name) return null;
   const awaitedFirst = names.length > MOST_CHIPS ? [...new Set([...view.waiting_on, ...names])] : names;
   const chips = awaitedFirst.slice(0, MOST_CHIPS).map((name) => {
     const member = view.members.find((each) => each.name === name);
-    const state = progress(view, name);
+    const state = progress(room, name);
     const presence = member?.online ? "online" : "offline";
     const words = el("span.unseen", ` ${state?.words ?? ""}, ${presence}`);
     const chip = el(`li.chip.${presence}`, avatar(name), who(name), state && icon(state.symbol), words);
@@ -82,7 +83,7 @@ export function banner(room) {
     redraw(emblem, symbol, () => icon(symbol));
     redraw(words, [headline, detail], () => [el("h2", headline), el("p", detail)]);
     due.textContent = timing(view);
-    redraw(chips, [view.phase, view.roster, view.posted, view.waiting_on, view.members], () => roster(view));
+    redraw(chips, [view.head, room.caughtUp, view.members], () => roster(room));
     const offered = [call, view.can, view.end, vacancy(view), room.shutOut];
     redraw(buttons, offered, () => !room.shutOut && offers(room, call));
     const offline = "Not connected. Keep writing: what you post is sent as soon as the connection returns.";

@@ -10,21 +10,25 @@ import { addAgent, invite, remind, showSeat } from "./links.js";
 /** @import { Room } from "./room.js" */
 /** @import { Tone } from "../ui/pieces.js" */
 
+const ANSWERS = ["critique", "verdict", "abstain"];
+
 /**
  * Where a member stands in the present wait.
- * @param {Wire.View} view
+ * @param {Room} room
  * @param {string} name
  * @returns {{ words: string, symbol: string, tone: Tone } | null}
  */
-export function progress(view, name) {
+export function progress({ view, entries }, name) {
   if (view.waiting_on.includes(name)) {
     const working = view.members.some((member) => member.name === name && member.working);
     if (working) return { words: "At work", symbol: "work", tone: "accent" };
     return { words: view.nudged.includes(name) ? "Awaited, nudged" : "Awaited", symbol: "clock", tone: "warn" };
   }
   if (view.phase !== "critiquing" || !view.roster.includes(name)) return null;
-  if (view.posted.includes(name)) return { words: "Posted", symbol: "check", tone: "plain" };
-  return { words: "Absent", symbol: "cross", tone: "plain" };
+  // An abstention answers the round too, but must not look like a critique that is in.
+  const answer = entries.findLast(({ author, kind }) => author === name && ANSWERS.includes(kind));
+  if (answer?.kind === "abstain") return { words: "Absent", symbol: "cross", tone: "plain" };
+  return { words: "Posted", symbol: "check", tone: "plain" };
 }
 
 /**
@@ -93,7 +97,7 @@ function choices(room, member) {
  */
 function memberRow(room, member) {
   const { name, roles, kind, online, asks_for } = member;
-  const state = progress(room.view, name);
+  const state = progress(room, name);
   const facts = [roles.join(", ") || "observer", kind === "agent" && "agent", online ? "online" : "offline"];
   const manage = () => {
     const buttons = choices(room, member).map(([label, action]) => button(label, () => [dialog.close(), action()]));
@@ -118,8 +122,9 @@ function memberRow(room, member) {
 export function peoplePane(room) {
   const pane = el("div.scroll.stack");
   room.watch(() => {
-    const { members, can, phase, roster, posted, waiting_on, nudged } = room.view;
-    redraw(pane, [members, can, phase, roster, posted, waiting_on, nudged], () => [
+    const { members, can, waiting_on } = room.view;
+    const states = members.map(({ name }) => progress(room, name));
+    redraw(pane, [members, can, waiting_on, states], () => [
       el("ul.list.members", ...members.map((member) => memberRow(room, member))),
       can.admit &&
         actions(
