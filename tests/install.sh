@@ -7,6 +7,7 @@ work=$(mktemp -d)
 server=
 trap '[[ -z $server ]] || kill "$server"; wait; rm -rf "$work"' EXIT
 cd "$checkout"
+commit=$(git rev-parse HEAD)
 
 # A debug build shares its dependencies with the tests, but reads web/ from disk while it has debug assertions.
 install() {
@@ -26,8 +27,8 @@ check() {
   done
   url=$(grep -o 'http://[0-9.:]*' "$data/credential.json")
   curl --fail --silent --show-error "$url/readyz" >/dev/null
-  for path in index.html $(git ls-files web | grep -E '\.(js|css)$' | cut -d/ -f2-); do
-    curl --fail --silent --show-error "$url/${path%index.html}" | cmp - <(git show "HEAD:web/$path")
+  for path in index.html $(git ls-tree -r --name-only "$commit" web | grep -E '\.(js|css)$' | cut -d/ -f2-); do
+    curl --fail --silent --show-error "$url/${path%index.html}" | cmp - <(git show "$commit:web/$path")
   done
   kill "$server"
   wait "$server"
