@@ -9,9 +9,10 @@ trap '[[ -z $server ]] || kill "$server"; wait; rm -rf "$work"' EXIT
 cd "$checkout"
 commit=$(git rev-parse HEAD)
 
-# A debug build shares its dependencies with the tests, but reads web/ from disk while it has debug assertions.
+# A debug build is the quicker, but reads web/ from disk while it has debug assertions. The target folder is a new one,
+# since cargo would take what it once built from git for any later commit.
 install() {
-  cargo install --quiet --debug --target-dir "$checkout/target" --root "$work/$1" "${@:2}" \
+  cargo install --quiet --debug --target-dir "$work/target" --root "$work/$1" "${@:2}" \
     --config profile.dev.debug=false \
     --config profile.dev.package.critroom-server.debug-assertions=false \
     --config profile.dev.package.rust-embed.debug-assertions=false
