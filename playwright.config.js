@@ -4,7 +4,7 @@ import { launchOptions } from "./tests/browser/programs.js";
 
 export default defineConfig({
   testDir: "tests/browser",
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   timeout: 120_000,
   expect: { timeout: 20_000 },

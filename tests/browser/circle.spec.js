@@ -60,7 +60,11 @@ for (const [width, where] of [
     await expect((await pane(cy, "Draft")).locator("mark")).toHaveText("Delete the old cluster");
 
     await expect(banner(bo)).toContainText("write draft 2");
+    await bo.reload();
     await expect(box(bo, "Text of the draft")).toHaveValue(example("runbook.md"));
+    await button(await pane(bo, "Ledger"), "Delete the old cluster.").click();
+    await expect(bo.locator("mark")).toBeInViewport();
+    await pane(bo, "Your turn");
     await expect(button(bo, "Call FINAL")).toHaveCount(0);
     await bo.locator("input[type=file]").setInputFiles(join(ROOT, "examples/circle/runbook-2.md"));
     await expect(box(bo, "Text of the draft")).toHaveValue(example("runbook-2.md"));

@@ -60,6 +60,8 @@ export class DraftPane extends HTMLElement {
   #showing = "";
   #marked = "";
   #failedWhileAway = false;
+  /** A creator's page opens with the editor over this pane, and a long draft loading under it would slow it down. */
+  #covered;
   #loading = Promise.resolve();
   /** @type {HTMLElement | null} */
   #prose = null;
@@ -71,6 +73,7 @@ export class DraftPane extends HTMLElement {
   constructor(room) {
     super();
     this.#room = room;
+    this.#covered = room.view.turn.action === "draft";
     this.append(PANE());
     const ui = (this.#ui = parts(this));
     ui.toolbar.addEventListener("change", ({ target }) => {
@@ -86,7 +89,11 @@ export class DraftPane extends HTMLElement {
       ui.point.hidden = true;
       room.show({ pane: "turn", quote: this.#selected });
     });
-    room.onShow("draft", (place) => this.#goTo(place));
+    room.onShow(null, (place) => {
+      this.#covered &&= place.pane === "turn";
+      if (place.pane === "draft") this.#goTo(place);
+      this.#draw();
+    });
     room.addEventListener("pointed", (event) => {
       this.#ownQuote = /** @type {CustomEvent<string>} */ (event).detail;
       this.#mark();
@@ -117,6 +124,7 @@ export class DraftPane extends HTMLElement {
   /** @param {Place} place */
   async #goTo({ run, draft, changes, quote }) {
     if (!draft) return;
+    this.#draw();
     this.#choose(`${run}/${draft}`, changes ? "changes" : "read");
     this.#draw();
     await this.#loading;
@@ -139,6 +147,8 @@ export class DraftPane extends HTMLElement {
 
   #draw() {
     const { view, standing } = this.#room;
+    this.#covered &&= view.turn.action === "draft";
+    if (this.#covered) return;
     const ui = this.#ui;
     const number = view.end?.draft ?? view.under_review ?? view.drafts.at(-1)?.draft;
     const current = number ? `${view.run}/${number}` : "";
