@@ -24,7 +24,7 @@ use clap::{Parser, ValueEnum};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use serde_json::json;
 
-use crate::{database::Postgres, peers::Peer, process::output_of, workloads::Workload};
+use crate::{database::Postgres, figures::Figures, peers::Peer, process::output_of, workloads::Workload};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -90,8 +90,10 @@ async fn run(args: Args) -> Result<()> {
     let bench = Bench { critroom, postgres: Postgres::start().await?, peers, turns, stretch };
     setting.insert("Postgres", bench.postgres.describe()?);
 
-    let figures = workloads::run(&bench, &workloads).await?;
-    let bars = bars::judge(&figures);
+    let mut figures = Figures::default();
+    let ended = workloads::run(&bench, &workloads, &mut figures).await;
+    // A run that failed keeps the figures that it got, and meets no bar.
+    let bars = if ended.is_ok() { bars::judge(&figures) } else { Vec::new() };
     let tables = figures.tables()? + &bars::table(&bars)?;
     let results =
         json!({"setting": setting, "turns": turns, "seconds": args.seconds, "figures": figures, "bars": bars});
@@ -100,7 +102,7 @@ async fn run(args: Args) -> Result<()> {
     fs::write(out.join("chart.svg"), chart::svg(&figures))?;
     println!("\n{tables}");
     eprintln!("The tables, the JSON and the chart are in {}", out.display());
-    Ok(())
+    ended
 }
 
 fn or_all<T: ValueEnum>(chosen: Vec<T>) -> Vec<T> {

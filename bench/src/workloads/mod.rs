@@ -48,14 +48,12 @@ pub(crate) enum Workload {
 }
 
 /// Runs every workload once a turn, so that a slow spell of the machine falls on all of them alike.
-pub(crate) async fn run(bench: &Bench, workloads: &[Workload]) -> Result<Figures> {
-    let mut figures = Figures::default();
+pub(crate) async fn run(bench: &Bench, workloads: &[Workload], figures: &mut Figures) -> Result<()> {
     for turn in 0..bench.turns {
         eprintln!("Turn {} of {}", turn + 1, bench.turns);
         let mut peers = bench.peers.clone();
         peers.rotate_left(turn % bench.peers.len());
         for workload in workloads {
-            let figures = &mut figures;
             match workload {
                 Workload::Chat => traffic::chat(bench, &peers, figures).await?,
                 Workload::Circles => traffic::circles(bench, figures).await?,
@@ -70,9 +68,9 @@ pub(crate) async fn run(bench: &Bench, workloads: &[Workload]) -> Result<Figures
     }
     // It takes turns of its own, last, so that its million entries burden no other workload.
     if workloads.contains(&Workload::Scale) {
-        scale::run(bench, &mut figures).await?;
+        scale::run(bench, figures).await?;
     }
-    Ok(figures)
+    Ok(())
 }
 
 /// One timed stretch of play.

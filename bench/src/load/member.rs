@@ -1,6 +1,4 @@
-//! The load generator: one websocket for each member, on one thread, the same for every server.
-//!
-//! Each member checks that it hears every entry of its room once and in order.
+//! One member on one socket, who plays their part and checks that they hear every entry once and in order.
 
 use std::{
     cell::{Cell, RefCell},
@@ -10,12 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use futures_util::{StreamExt, stream};
-use tokio::{
-    sync::Notify,
-    task::JoinSet,
-    time::{sleep, timeout, timeout_at},
-};
+use tokio::{sync::Notify, time::sleep};
 use uuid::Uuid;
 
 use crate::{
@@ -26,8 +19,6 @@ use crate::{
 
 /// How far a room's chat may run ahead of its slowest member, so that no server is credited with a backlog.
 const UNDELIVERED_POSTS: usize = 16;
-/// Longer than any wait for a server that works.
-const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Play {
@@ -42,22 +33,6 @@ pub(crate) enum Play {
     Circles,
 }
 
-/// How members arrive.
-#[derive(Clone, Copy)]
-pub(crate) struct Arrival {
-    /// How many of each room's members.
-    pub(crate) members: usize,
-    /// How many of the room's last entries each has yet to read.
-    pub(crate) behind: u64,
-    pub(crate) at_once: usize,
-}
-
-impl Default for Arrival {
-    fn default() -> Self {
-        Self { members: usize::MAX, behind: 0, at_once: 64 }
-    }
-}
-
 /// What happened in a stretch of time.
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -69,17 +44,17 @@ pub(crate) struct Tally {
 }
 
 #[derive(Default)]
-struct Shared {
-    tally: RefCell<Tally>,
-    stopping: Cell<bool>,
+pub(super) struct Shared {
+    pub(super) tally: RefCell<Tally>,
+    pub(super) stopping: Cell<bool>,
 }
 
 /// What the members of one room know between them.
 #[derive(Default)]
-struct Progress {
+pub(super) struct Progress {
     /// The last entry that each has heard.
     heard: RefCell<Vec<u64>>,
-    acked: Cell<u64>,
+    pub(super) acked: Cell<u64>,
     unanswered: Cell<usize>,
     undelivered: RefCell<VecDeque<Undelivered>>,
     delivered: Notify,
@@ -92,11 +67,20 @@ struct Undelivered {
 }
 
 impl Progress {
-    /// The room's last entry, if every post is answered and every member has heard everything.
-    fn settled_head(&self) -> Option<u64> {
+    /// For so many members, who are each `behind` entries short of `head`.
+    pub(super) fn new(members: usize, head: u64, behind: u64) -> Self {
+        Self { heard: vec![head - behind; members].into(), acked: head.into(), ..Self::default() }
+    }
+
+    /// The last entry of a room that is settled.
+    pub(super) fn head(&self) -> u64 {
+        self.heard.borrow()[0]
+    }
+
+    /// Whether every post is answered, and every member has heard everything.
+    pub(super) fn is_settled(&self) -> bool {
         let heard = self.heard.borrow();
-        let head = heard[0];
-        (self.unanswered.get() == 0 && head >= self.acked.get() && heard.iter().all(|&seq| seq == head)).then_some(head)
+        self.unanswered.get() == 0 && heard.iter().all(|&seq| seq == heard[0] && seq >= self.acked.get())
     }
 
     /// Notes a delivery. If it was a chat post's last, gives the time since that was sent.
@@ -111,7 +95,7 @@ impl Progress {
     }
 }
 
-struct Member {
+pub(super) struct Member {
     socket: Socket,
     dialect: Box<dyn Dialect>,
     seat: usize,
@@ -126,7 +110,13 @@ struct Member {
 
 impl Member {
     /// Connects, and returns once the member has the whole record. Nothing is tried twice.
-    async fn join(server: &Server<'_>, of: &Room, seat: usize, room: Rc<Progress>, shared: Rc<Shared>) -> Result<Self> {
+    pub(super) async fn join(
+        server: &Server<'_>,
+        of: &Room,
+        seat: usize,
+        room: Rc<Progress>,
+        shared: Rc<Shared>,
+    ) -> Result<Self> {
         let dialect = server.dialect(of, seat, room.heard.borrow()[seat]);
         let mut socket = Socket::connect(server.address, &dialect.path()).await?;
         if let Some(hello) = dialect.hello() {
@@ -140,7 +130,7 @@ impl Member {
         Ok(member)
     }
 
-    async fn play(mut self, play: Play) -> Result<()> {
+    pub(super) async fn play(mut self, play: Play) -> Result<()> {
         loop {
             if self.sent.is_none() && !self.shared.stopping.get() {
                 match play {
@@ -220,86 +210,26 @@ impl Member {
     }
 }
 
-/// The members of some rooms, connected and at play. Dropping it closes their sockets.
-pub(crate) struct Load {
-    members: JoinSet<Result<()>>,
-    rooms: Vec<Rc<Progress>>,
-    shared: Rc<Shared>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Load {
-    /// Returns when every member is connected and caught up.
-    pub(crate) async fn start(server: &Server<'_>, rooms: &[Room], arrival: Arrival, play: Play) -> Result<Self> {
-        let (load, refusals) = Self::start_with_whoever_gets_in(server, rooms, arrival, play).await;
-        refusals.into_iter().next().map_or(Ok(load), Err)
+    #[test]
+    fn a_skipped_or_repeated_entry_fails_the_run() {
+        let room = Progress::new(2, 0, 0);
+        assert!(room.deliver(0, 1).is_ok());
+        assert!(room.deliver(0, 1).is_err());
+        assert!(room.deliver(1, 2).is_err());
     }
 
-    /// The same, with the reason for each member who did not get that far.
-    pub(crate) async fn start_with_whoever_gets_in(
-        server: &Server<'_>,
-        rooms: &[Room],
-        arrival: Arrival,
-        play: Play,
-    ) -> (Self, Vec<anyhow::Error>) {
-        let mut load = Self { members: JoinSet::new(), rooms: Vec::new(), shared: Rc::default() };
-        let mut joins = Vec::new();
-        for room in rooms {
-            let members = arrival.members.min(room.seats.len());
-            let heard = vec![room.head - arrival.behind; members].into();
-            let progress = Rc::new(Progress { heard, acked: room.head.into(), ..Progress::default() });
-            joins.extend(
-                (0..members).map(|seat| Member::join(server, room, seat, progress.clone(), load.shared.clone())),
-            );
-            load.rooms.push(progress);
-        }
-        let deadline = tokio::time::Instant::now() + PATIENCE;
-        let joins = stream::iter(joins).map(async |join| timeout_at(deadline, join).await.context("never let in")?);
-        let mut refusals = Vec::new();
-        for joined in joins.buffer_unordered(arrival.at_once).collect::<Vec<_>>().await {
-            match joined {
-                Ok(member) => drop(load.members.spawn_local(member.play(play))),
-                Err(refusal) => refusals.push(refusal),
-            }
-        }
-        (load, refusals)
-    }
-
-    /// Plays on for so long, and gives what happened meanwhile.
-    pub(crate) async fn run_for(&mut self, time: Duration) -> Result<Tally> {
-        self.shared.tally.take();
-        // A member's task ends only when it fails.
-        if let Ok(Some(ended)) = timeout(time, self.members.join_next()).await {
-            ended??;
-        }
-        Ok(self.shared.tally.take())
-    }
-
-    /// Plays on until every room has so many entries.
-    pub(crate) async fn run_up_to(&mut self, head: u64) -> Result<()> {
-        let mut last_ack = Instant::now();
-        while self.rooms.iter().any(|room| room.acked.get() < head) {
-            if !self.run_for(Duration::from_millis(50)).await?.to_ack.is_empty() {
-                last_ack = Instant::now();
-            }
-            ensure!(last_ack.elapsed() < PATIENCE, "the server stopped answering");
-        }
-        Ok(())
-    }
-
-    /// Stops posting. Fails unless every post is acknowledged, reaches every member, and is in the store.
-    pub(crate) async fn finish(mut self, server: &Server<'_>, rooms: &mut [Room]) -> Result<()> {
-        self.shared.stopping.set(true);
-        let began = Instant::now();
-        // A commit may hold entries of the server's own after the acknowledged one, so wait for silence as well.
-        while self.run_for(Duration::from_millis(100)).await?.deliveries > 0
-            || self.rooms.iter().any(|room| room.settled_head().is_none())
-        {
-            ensure!(began.elapsed() < PATIENCE, "a post was never acknowledged, or never reached every member");
-        }
-        for (room, progress) in rooms.iter_mut().zip(&self.rooms) {
-            room.head = progress.heard.borrow()[0];
-        }
-        self.members.shutdown().await;
-        server.require_stored(rooms).await
+    #[test]
+    fn a_room_is_settled_only_when_everyone_has_heard_what_was_acknowledged() {
+        let room = Progress::new(2, 0, 0);
+        room.acked.set(1);
+        assert!(!room.is_settled());
+        room.deliver(0, 1).unwrap();
+        assert!(!room.is_settled());
+        room.deliver(1, 1).unwrap();
+        assert!(room.is_settled());
     }
 }
