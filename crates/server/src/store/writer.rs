@@ -13,6 +13,8 @@ use crate::{limits::DATABASE_PATIENCE, metrics::Metrics};
 
 /// A batch ends with the commit that takes it past this, so that large drafts cannot make it outlast its patience.
 const BATCH_BYTES: usize = 4 * 1024 * 1024;
+/// How often a writer lets other tasks run while its batch grows. Each statement costs Postgres as much as many rows.
+const GATHERINGS: usize = 8;
 
 pub(crate) struct Queued {
     pub(crate) commit: Arc<Commit>,
@@ -77,6 +79,14 @@ impl Store {
 async fn next_batch(queue: &Mutex<mpsc::UnboundedReceiver<Queued>>) -> Option<Vec<Queued>> {
     let mut queue = queue.lock().await;
     let mut batch = vec![queue.recv().await?];
+    // Rooms that are ready to run may have commits too. When none is, this takes no time.
+    for _ in 0..GATHERINGS {
+        let queued = queue.len();
+        tokio::task::yield_now().await;
+        if queue.len() == queued {
+            break;
+        }
+    }
     let mut bytes = batch[0].commit.bytes();
     while bytes < BATCH_BYTES
         && let Ok(queued) = queue.try_recv()
