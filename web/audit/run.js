@@ -2,13 +2,13 @@
 import { asRefusal } from "../net/api.js";
 import { fate, findings, quotation } from "../room/judgments.js";
 import { diffBlocks, pour } from "../room/prose.js";
-import { scorecard } from "../room/scorecard.js";
 import { href } from "../route.js";
-import { roundsChart } from "../ui/chart.js";
 import { attrs, el, fill, link, said } from "../ui/dom.js";
 import { field, readFields, refusalNote, select } from "../ui/fields.js";
+import { ending, patternOf } from "../ui/patterns.js";
 import { avatar, fold, table, tag, who } from "../ui/pieces.js";
-import { PATTERNS, capital, counted, ending, listed } from "../ui/words.js";
+import { counted, listed, plainly } from "../ui/words.js";
+import { reportOn } from "./patterns.js";
 
 /** @import { Child } from "../ui/dom.js" */
 /** @typedef {(from: number, to: number) => HTMLElement} Comparer */
@@ -23,45 +23,17 @@ export const section = (title, ...content) =>
 /** @param {Wire.AuditRun} run */
 function summary({ end, pattern, items, rounds }) {
   const { label, why, tone } = end ? ending(end, pattern) : { label: "In progress", why: "", tone: undefined };
-  const count = (/** @type {(item: Wire.AuditItem) => boolean} */ holds) => items.filter(holds).length;
-  const figures =
-    pattern === "critic-loop"
-      ? { Rounds: rounds.length, Findings: items.length, Blockers: count(({ severity }) => severity === "blocker") }
-      : {
-          Raised: items.length,
-          Taken: count(({ status }) => status === "taken"),
-          Declined: count(({ status }) => status === "declined"),
-        };
-  const shown = Object.entries({ ...figures, Open: count(({ open }) => open) });
+  const open = items.filter((item) => item.open).length;
+  const shown = Object.entries({ ...reportOn(pattern).figures({ items, rounds }), Open: open });
   return el(
     "div.card.stack.tight",
-    el("p.byline", tag(label, tone), el("span.muted", `${PATTERNS[pattern]} · ${counted(rounds.length, "round")}`)),
+    el(
+      "p.byline",
+      tag(label, tone),
+      el("span.muted", `${patternOf(pattern).name} · ${counted(rounds.length, "round")}`),
+    ),
     why && el("p", why),
     el("dl.figures", ...shown.map(([name, value]) => el("div", el("dt", name), el("dd", value)))),
-  );
-}
-
-/** @param {Wire.AuditRun} run */
-function convergence({ pattern, rounds }) {
-  if (pattern === "critic-loop") {
-    return roundsChart(
-      "Findings by round",
-      [["Raised", "warn"]],
-      rounds.map(({ round, raised }) => ({ round, values: [raised] })),
-    );
-  }
-  const columns = rounds.map(({ round, raised, taken, declined }) => ({
-    round,
-    values: [taken, declined, raised - taken - declined],
-  }));
-  return roundsChart(
-    "MUST-FIXes by round",
-    [
-      ["Taken", "good"],
-      ["Declined", "bad"],
-      ["Other", "warn"],
-    ],
-    columns,
   );
 }
 
@@ -89,8 +61,7 @@ function itemCard(item, compare, route) {
  * @param {object} route
  */
 function filteredItems({ items, pattern }, compare, route) {
-  const loop = pattern === "critic-loop";
-  const title = loop ? "Findings" : "MUST-FIXes";
+  const title = reportOn(pattern).items;
   if (!items.length) return section(title, el("p.muted", "None that you may see has been raised."));
   /** @type {(label: string, values: string[], words?: (value: string) => string) => HTMLElement} */
   const filter = (label, values, words = String) =>
@@ -115,7 +86,7 @@ function filteredItems({ items, pattern }, compare, route) {
       "Round",
       items.map(({ round }) => String(round)),
     ),
-    filter("Status", items.flatMap(states), capital),
+    filter("Status", items.flatMap(states), plainly),
   );
   const [list, tally] = [el("div.stack.tight"), attrs(el("p.muted"), { role: "status" })];
   const draw = () => {
@@ -142,7 +113,7 @@ function attendance({ rounds, pattern }) {
     draft,
     ...[passed, objected, absent, dropped].map(names),
   ]);
-  const headings = ["Round", "Draft", "Passed", pattern === "critic-loop" ? "Failed" : "MUST-FIX", "Absent", "Dropped"];
+  const headings = ["Round", "Draft", "Passed", reportOn(pattern).objected, "Absent", "Dropped"];
   return rows.length > 0 && section("Rounds", table("Who answered each round", headings, rows));
 }
 
@@ -165,10 +136,11 @@ export function runAudit(run, get, route) {
         return refusalNote(asRefusal(error));
       }
     });
+  const report = reportOn(run.pattern);
   return [
-    el("div.overview", summary(run), run.rounds.length > 0 && convergence(run)),
+    el("div.overview", summary(run), run.rounds.length > 0 && report.convergence(run.rounds)),
     filteredItems(run, compare, route),
     attendance(run),
-    run.scorecard && el("div.stack", ...scorecard(run.scorecard, run.settings, (draft) => compare(draft - 1, draft))),
+    report.more(run, (draft) => compare(draft - 1, draft)),
   ];
 }

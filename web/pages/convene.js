@@ -21,7 +21,7 @@ const FORM = template(`
         <textarea name="brief" rows="2" dir="auto" placeholder="What the work is for, and what critics should look at"></textarea>
       </label>
       <div class="columns">
-        <label class="field"><span>Your name in the room</span><input name="you" dir="auto" required></label>
+        <label class="field" data-field="name"><span>Your name in the room</span><input name="you" dir="auto" required></label>
         <label class="field"><span>Besides convening, you</span>
           <select name="role">
             <option value="creator">write the drafts</option>
@@ -29,7 +29,7 @@ const FORM = template(`
             <option value="">only keep time</option>
           </select></label>
       </div>
-      <fieldset data-field="members name roles"><legend>Others <em>optional</em></legend>
+      <fieldset data-field="members name role roles"><legend>Others <em>optional</em></legend>
         <small>Each gets a link of their own. You can also invite people afterwards with one link or a QR code.</small>
         <row-list name="members" noun="a member"><template>
           <input name="name" dir="auto" class="wide" aria-label="Member’s name" placeholder="Name">

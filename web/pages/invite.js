@@ -6,6 +6,7 @@ import { href } from "../route.js";
 import { onSubmit } from "../ui/dialog.js";
 import { el, parts, said, template } from "../ui/dom.js";
 import { keepFields, oneLine } from "../ui/fields.js";
+import { patternOf } from "../ui/patterns.js";
 import { who } from "../ui/pieces.js";
 import { deadEnd, heading, page } from "./frame.js";
 import { heldSeats } from "./seat.js";
@@ -19,12 +20,6 @@ const FORM = template(`
 
 /** @type {Record<string, string[]>} */
 const STEPS = {
-  critic: [
-    "Read the draft.",
-    "Name the one thing that most needs fixing, or pass.",
-    "The writer answers you and revises.",
-  ],
-  judge: ["Read the draft.", "Pass or fail it, and say what to change.", "The writer revises until it passes."],
   creator: ["Post a draft.", "Each critic answers it once.", "Revise, until they pass it."],
   checker: ["Wait for a draft.", "Run the room’s checks on it.", "Report each one as passed or failed."],
 };
@@ -62,7 +57,7 @@ export async function invitePage() {
     return redeem(last?.name === name ? last : { name, key: newKey() });
   });
   const role = invite.role ?? "observer";
-  const steps = STEPS[role === "critic" && invite.pattern === "critic-loop" ? "judge" : role] ?? [];
+  const steps = role === "critic" ? patternOf(invite.pattern).criticSteps : (STEPS[role] ?? []);
   const article = { observer: "an", creator: "the" }[/** @type {string} */ (role)] ?? "a";
   return page(
     "You are invited",

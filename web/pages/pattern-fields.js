@@ -27,7 +27,7 @@ const FIELDS = template(`
     <row-list name="rubric" noun="a criterion"><template>
       <input name="name" dir="auto" aria-label="Criterion" placeholder="Criterion">
       <textarea name="asks" class="line wide" rows="1" dir="auto" aria-label="What it asks" placeholder="What it asks"></textarea>
-      <input name="part" dir="auto" class="with-parts" aria-label="Part to redo" placeholder="Part to redo">
+      <input name="part" dir="auto" class="with-parts" data-optional aria-label="Part to redo" placeholder="Part to redo">
       <label class="check"><input type="checkbox" name="blocker">Blocker</label>
     </template></row-list>
   </fieldset>
@@ -55,7 +55,7 @@ const FIELDS = template(`
         <label class="field"><span>Sources needed</span><input name="min_sources" type="number" placeholder="None"></label>
         <label class="field" data-field="budget"><span>Budget in tokens</span>
           <input name="tokens" type="number" placeholder="No limit"></label>
-        <label class="field"><span>Budget in minutes</span>
+        <label class="field" data-field="budget"><span>Budget in minutes</span>
           <input name="minutes" type="number" step="any" placeholder="No limit"></label>
       </div>
       <label class="field" data-for="panel rubric decision" data-field="evidence"><span>Checks before critics are asked</span>
@@ -71,7 +71,7 @@ const FIELDS = template(`
         <row-list name="parts" noun="a part"><template>
           <input name="name" dir="auto" aria-label="Part" placeholder="Part">
           <input name="creator" dir="auto" aria-label="Its creator" placeholder="Its creator">
-          <input name="after" dir="auto" aria-label="Comes after" placeholder="After (part, part)">
+          <input name="after" data-optional dir="auto" aria-label="Comes after" placeholder="After (part, part)">
         </template></row-list>
       </fieldset>
     </div>
@@ -102,7 +102,7 @@ export function filledRows(rows) {
 }
 
 /** @param {Values} values */
-function gateSettings(values) {
+function loopSettings(values) {
   const { preset } = values;
   const lenses = filledRows(values.lenses).map(({ critic, lens }) => [critic, lens]);
   const budget = { tokens: number(values.tokens), seconds: seconds(values.minutes) };
@@ -123,6 +123,18 @@ function gateSettings(values) {
     parts: unlessEmpty(split),
   };
 }
+
+/** @type {Record<string, Wire.Pattern>} The pattern of each kind of review. */
+const PATTERN_OF = {
+  circle: "critique-circle",
+  panel: "critic-loop",
+  rubric: "critic-loop",
+  evidence: "critic-loop",
+  decision: "critic-loop",
+};
+
+/** @type {Record<Wire.Pattern, (values: Values) => object>} */
+const OWN_SETTINGS = { "critique-circle": ({ blind }) => ({ blind }), "critic-loop": loopSettings };
 
 export class PatternFields extends HTMLElement {
   /** @param {Wire.Info["rubrics"]} rubrics Those that ship with the server. */
@@ -154,16 +166,16 @@ export class PatternFields extends HTMLElement {
    */
   chosen(brief) {
     const values = readFields(this);
-    const circle = values.preset === "circle";
+    const pattern = PATTERN_OF[values.preset];
     const settings = {
       brief,
       max_rounds: number(values.max_rounds),
       turn_timeout_s: seconds(values.turn_timeout_s),
       creator_timeout_s: seconds(values.creator_timeout_s),
       chat: values.chat ? "always" : "between",
-      ...(circle ? { blind: values.blind } : gateSettings(values)),
+      ...OWN_SETTINGS[pattern](values),
     };
-    return { pattern: circle ? "critique-circle" : "critic-loop", settings };
+    return { pattern, settings };
   }
 
   /**

@@ -3,8 +3,9 @@ import { api } from "../net/api.js";
 import { href, reopen, roomPath } from "../route.js";
 import { attempt } from "../ui/dialog.js";
 import { button, el, icon, link, redraw, said } from "../ui/dom.js";
+import { ending, patternOf } from "../ui/patterns.js";
 import { empty, tag } from "../ui/pieces.js";
-import { PATTERNS, ending, listed, time } from "../ui/words.js";
+import { listed, plainly, time, vacantRole } from "../ui/words.js";
 import { heading, page } from "./frame.js";
 import { searchBox } from "./search.js";
 import { heldSeats } from "./seat.js";
@@ -18,7 +19,8 @@ function standing(room) {
     return tag(label, tone);
   }
   if (room.your_turn) return tag("Your turn", "accent");
-  return tag(`Waiting for ${listed(room.waiting_on, 2) || "a creator"}`);
+  const awaited = listed(room.waiting_on, 2) || vacantRole(room.phase);
+  return tag(awaited ? `Waiting for ${awaited}` : plainly(room.phase));
 }
 
 /**
@@ -29,7 +31,7 @@ function roomRow(room, token) {
   const restore = () =>
     attempt(() => api("PUT", `${roomPath(room.id)}/archived`, token, { archived: false }).then(reopen));
   const progress = room.draft ? `draft ${room.draft}` : "no draft yet";
-  const facts = el("p.muted", `${PATTERNS[room.pattern]} · ${progress} · `, time(room.updated_at));
+  const facts = el("p.muted", `${patternOf(room.pattern).name} · ${progress} · `, time(room.updated_at));
   const title = link(said("span", room.title), href({ room: room.id }), ".cover");
   return el("li", el("div.grow", title, facts), room.archived ? button("Restore", restore, ".small") : standing(room));
 }

@@ -1,7 +1,8 @@
 // One entry of the record as the conversation shows it: a card for what was said, a line for what happened.
 import { button, el, icon, said } from "../ui/dom.js";
+import { ending, patternOf } from "../ui/patterns.js";
 import { actions, avatar, fold, passTag, tag, who } from "../ui/pieces.js";
-import { ESCALATIONS, PATTERNS, capital, ending, listed, time } from "../ui/words.js";
+import { escalationWords, listed, plainly, time } from "../ui/words.js";
 import * as judged from "./judgments.js";
 
 /** @import { Room } from "./room.js" */
@@ -64,7 +65,7 @@ function happening(entry) {
   const author = who(entry.author);
   switch (entry.kind) {
     case "convened":
-      return ["circle", `${PATTERNS[entry.data.pattern] ?? "Run"} convened.`];
+      return ["circle", `${patternOf(entry.data.pattern).name} convened.`];
     case "rubric":
       return ["lock", "The rubric is set, and hidden from the creator."];
     case "settings":
@@ -100,9 +101,9 @@ function happening(entry) {
       return [entry.data.passed ? "check" : "cross", result, judged.tallyWords(entry.data)];
     }
     case "escalated":
-      return ["flag", el("strong", "Escalated to the convener. "), ESCALATIONS[entry.data.escalation]];
+      return ["flag", el("strong", "Escalated to the convener. "), escalationWords(entry.data.escalation)];
     default:
-      return ["list", said("span", entry.text)];
+      return ["list", entry.author && [author, ": "], said("span", entry.text || plainly(entry.kind))];
   }
 }
 
@@ -136,7 +137,9 @@ export function entryView(room, entry, item) {
   const line = (/** @type {ReturnType<typeof happening>} */ [symbol, ...words]) =>
     el("div.happening", icon(symbol), el("p", ...words), time(entry.at));
   if (entry.sealed) {
-    const what = entry.author ? [who(entry.author), ` posted a ${entry.kind}`] : [`${capital(entry.kind)} recorded`];
+    const what = entry.author
+      ? [who(entry.author), ` posted a ${plainly(entry.kind).toLowerCase()}`]
+      : [`${plainly(entry.kind)} recorded`];
     return line(["lock", what, ". It is sealed from you."]);
   }
   const { run } = entry;

@@ -3,6 +3,7 @@ import { asRefusal } from "../net/api.js";
 import { attrs, button, el, fill, icon, link, parts, redraw, said, template } from "../ui/dom.js";
 import { control, refusalNote } from "../ui/fields.js";
 import { copyButton, download } from "../ui/hand-over.js";
+import { patternOf } from "../ui/patterns.js";
 import { actions, empty, notice } from "../ui/pieces.js";
 import { diffBlocks, pour, renderedBlocks, sourceBlocks } from "./prose.js";
 import { markQuotes, quoteFor } from "./quotes.js";
@@ -243,7 +244,7 @@ export class DraftPane extends HTMLElement {
 
   #readSelection() {
     const { view } = this.#room;
-    const critiques = view.turn.action === "critique" && view.pattern === "critique-circle";
+    const critiques = view.turn.action === "critique" && patternOf(view.pattern).quotes;
     const words = critiques && this.#chosen === this.#current ? this.#selection() : "";
     this.#ui.point.hidden = !words;
     if (!words) return this.#mark();

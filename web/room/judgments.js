@@ -1,7 +1,7 @@
 // What critiques, verdicts and their kin say, as it is shown in cards, previews, the scorecard and the audit.
 import { button, el, said } from "../ui/dom.js";
 import { passTag, tag, who } from "../ui/pieces.js";
-import { STATUSES, capital, counted } from "../ui/words.js";
+import { capital, counted, statusWords } from "../ui/words.js";
 
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Tone } from "../ui/pieces.js" */
@@ -38,7 +38,7 @@ export const stanceTag = ({ pass }) => (pass ? tag("PASS", "good") : tag("MUST-F
 
 /** @param {Pick<Wire.LedgerItem, "status" | "answer" | "answered_in">} item */
 export function fate({ status, answer, answered_in }) {
-  const [words, tone] = STATUSES[status];
+  const [words, tone] = statusWords(status);
   const when = answered_in ? `${words} in draft ${answered_in}` : words;
   return el("div.fate", tag(when, tone), answer && said("p", answer));
 }

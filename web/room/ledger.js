@@ -1,5 +1,6 @@
 // The pane that keeps score: a circle's ledger with each MUST-FIX's fate, or a loop's scorecard.
 import { attrs, button, el, redraw, said } from "../ui/dom.js";
+import { RELOAD } from "../ui/patterns.js";
 import { actions, avatar, empty, tag, who } from "../ui/pieces.js";
 import { counted } from "../ui/words.js";
 import { fate, quotation } from "./judgments.js";
@@ -37,18 +38,27 @@ function ledger(room) {
 }
 
 /** @param {Room} room */
+function loopScorecard(room) {
+  const { view } = room;
+  /** @param {number} draft */
+  const diff = (draft) => {
+    const show = () => room.show({ pane: "draft", run: view.run, draft, changes: true });
+    return actions(button(`What draft ${draft} changed`, show, ".small"));
+  };
+  return view.scorecard && scorecard(view.scorecard, view.settings, diff);
+}
+
+/** @type {Record<Wire.Pattern, (room: Room) => import("../ui/dom.js").Child>} */
+const RESULTS = { "critique-circle": ledger, "critic-loop": loopScorecard };
+
+const unknownResults = () => empty("list", "The results are in the conversation", RELOAD);
+
+/** @param {Room} room */
 export function ledgerPane(room) {
   const pane = attrs(el("div.scroll.stack"), { tabindex: 0, role: "group", "aria-label": "Results so far" });
   room.watch(() => {
-    const { view } = room;
-    /** @param {number} draft */
-    const diff = (draft) => {
-      const show = () => room.show({ pane: "draft", run: view.run, draft, changes: true });
-      return actions(button(`What draft ${draft} changed`, show, ".small"));
-    };
-    redraw(pane, [view.ledger, view.scorecard, view.settings], () =>
-      view.scorecard ? scorecard(view.scorecard, view.settings, diff) : ledger(room),
-    );
+    const { pattern, ledger: items, scorecard: card, settings } = room.view;
+    redraw(pane, [pattern, items, card, settings], () => (RESULTS[pattern] ?? unknownResults)(room));
   });
   return pane;
 }

@@ -7,6 +7,7 @@ import { ask, attempt, openDialog } from "../ui/dialog.js";
 import { attrs, button, el, fill, said } from "../ui/dom.js";
 import { field, oneLine, select } from "../ui/fields.js";
 import { copyButton } from "../ui/hand-over.js";
+import { patternOf } from "../ui/patterns.js";
 import { actions, avatar, fold, who } from "../ui/pieces.js";
 import { ROLE_DUTIES, capital, clock, isolated } from "../ui/words.js";
 
@@ -237,22 +238,6 @@ export function remind(room, members) {
   );
 }
 
-/** @type {Record<Wire.Pattern, string[]>} */
-const RULES = {
-  "critique-circle": [
-    "One creator writes every draft.",
-    "Each critic answers a draft once: one MUST-FIX, the thing that matters most, with something GOOD to keep. Or a PASS.",
-    "The creator takes or declines each MUST-FIX, says why, and posts the next draft.",
-    "It is approved when every critic passes. After two rounds the creator may call FINAL, a last chance to object.",
-  ],
-  "critic-loop": [
-    "The creator posts a draft, and any checks are run on it.",
-    "Each critic passes or fails it, without seeing the others’ verdicts.",
-    "A failed round goes back to the creator as directives. When the loop is stuck, the convener rules.",
-    "A passed round is SHIP. Every other end is NO-SHIP.",
-  ],
-};
-
 /** @param {Room} room */
 export const explainPattern = ({ view }) =>
-  openDialog("How this works", el("ol.steps", ...RULES[view.pattern].map((rule) => el("li", rule))));
+  openDialog("How this works", el("ol.steps", ...patternOf(view.pattern).rules.map((rule) => el("li", rule))));

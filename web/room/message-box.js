@@ -1,7 +1,7 @@
 // The box for chat and for forms typed as plain text, with the messages that have not gone yet.
 import { onSubmit } from "../ui/dialog.js";
 import { button, el, parts, redraw, said, template } from "../ui/dom.js";
-import { clearRefusal, control, edited, isEnter, keepFields, refusalNote, showRefusal } from "../ui/fields.js";
+import { clearRefusal, control, edited, isEnter, keepFields, showRefusal, typedRefusalNote } from "../ui/fields.js";
 import { actions } from "../ui/pieces.js";
 
 /** @import { Room } from "./room.js" */
@@ -9,7 +9,7 @@ import { actions } from "../ui/pieces.js";
 
 const BOX = template(`
   <div class="pending" data-part="pending" aria-live="polite"></div>
-  <form class="stack tight" data-part="form">
+  <form class="stack tight" data-part="form" data-typed>
     <input type="hidden" name="about">
     <div class="send" data-field="text">
       <textarea name="text" rows="1" dir="auto" aria-label="Message"></textarea>
@@ -56,7 +56,7 @@ export function messageBox(room) {
   const waiting = (letter) => {
     const words = said("p", letter.post.text);
     if (!letter.refusal && !outbox.delay) return el("div.letter", words, el("p.muted", "Sending…"));
-    const why = letter.refusal ? refusalNote(letter.refusal) : el("p.muted", "Waiting to send…");
+    const why = letter.refusal ? typedRefusalNote(letter.refusal) : el("p.muted", "Waiting to send…");
     const edit = button("Edit", () => takeBack(letter), ".small");
     const discard = button("Discard", () => outbox.remove(letter), ".small.quiet");
     return el("div.letter", words, why, actions(edit, discard));

@@ -4,6 +4,7 @@ import { brand, heading } from "../pages/frame.js";
 import { href } from "../route.js";
 import { TurnPane } from "../turn/turn-pane.js";
 import { attrs, button, el, icon, link } from "../ui/dom.js";
+import { patternOf } from "../ui/patterns.js";
 import { attend } from "./attention.js";
 import { banner } from "./banner.js";
 import { Conversation } from "./conversation.js";
@@ -118,8 +119,7 @@ export class RoomPage extends HTMLElement {
 
   #follow() {
     const { view, awaited } = this.#room;
-    const loop = view.pattern === "critic-loop";
-    this.#panes.ledger.pane.ariaLabel = this.#panes.ledger.label.textContent = loop ? "Scorecard" : "Ledger";
+    this.#panes.ledger.pane.ariaLabel = this.#panes.ledger.label.textContent = patternOf(view.pattern).results;
     this.#panes.turn.tab.hidden = !awaited;
     this.classList.toggle("writes", view.turn.action === "draft");
     const turn = this.#turnName();

@@ -2,7 +2,7 @@
 import { roundsChart } from "../ui/chart.js";
 import { el, said } from "../ui/dom.js";
 import { notice, passTag, tag, who } from "../ui/pieces.js";
-import { ESCALATIONS, counted, listed } from "../ui/words.js";
+import { counted, escalationWords, listed } from "../ui/words.js";
 import { bullets, criteria, findings, labelled, severityTags, tallyWords, verdictTag } from "./judgments.js";
 
 /** @import { Child } from "../ui/dom.js" */
@@ -87,7 +87,7 @@ function roundCard(
     tally && [el("p.muted", tallyWords(tally)), el("p.marks", severityTags(tally.findings))],
     votes.length > 0 && el("ul.results", votes),
     escalation &&
-      notice("warn", ESCALATIONS[escalation], ruling && [` Ruling: ${ruling.ruling}. `, el("bdi", ruling.reason)]),
+      notice("warn", escalationWords(escalation), ruling && [` Ruling: ${ruling.ruling}. `, el("bdi", ruling.reason)]),
     directives.length > 0 && labelled("Asked for", bullets(directives, "ol")),
     changes,
   );

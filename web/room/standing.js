@@ -1,21 +1,52 @@
 // Where a room stands for this member, in a headline and a sentence.
-import { ESCALATIONS, counted, ending, isolated, listed } from "../ui/words.js";
+import { RELOAD, ending } from "../ui/patterns.js";
+import { counted, escalationWords, isolated, listed, plainly, vacantRole } from "../ui/words.js";
 
 /** @import { Tone } from "../ui/pieces.js" */
 /** @typedef {{ headline: string, detail: string, call?: string }} Words `call` is the button that leads to the form. */
+
+/** @type {Record<Wire.Pattern, { revise: (view: Wire.View) => string, judge: (view: Wire.View) => Words }>} */
+const TURNS = {
+  "critique-circle": {
+    revise({ turn: { owed = [] } }) {
+      if (!owed.length) return "No MUST-FIX is waiting for an answer.";
+      return `Revise, and say whether you took or declined ${owed.length === 1 ? "the" : "each"} MUST-FIX.`;
+    },
+    judge({ turn, objection }) {
+      const call = "Write your critique";
+      if (objection) {
+        const detail = "The creator wants to finish with it. Pass to agree, or object with one MUST-FIX.";
+        return { headline: `last call on draft ${turn.draft}`, detail, call };
+      }
+      const detail = "Read it, then name the one thing that most needs fixing, or pass.";
+      return { headline: `critique draft ${turn.draft}`, detail, call };
+    },
+  },
+  "critic-loop": {
+    revise: () => "Make the changes asked for, and send the whole text again.",
+    judge: ({ turn }) => ({
+      headline: `judge draft ${turn.draft}`,
+      detail: "Read it, then pass it or say what must change.",
+      call: "Give your verdict",
+    }),
+  },
+};
+
+/** A turn that only a later server knows. */
+const UNKNOWN_TURN = {
+  headline: "the room is waiting for you",
+  detail: `Type your answer in the conversation. ${RELOAD}`,
+};
 
 /**
  * @param {Wire.View} view
  * @returns {Words}
  */
-function creatorsTurn({ turn, pattern, phase }) {
+function creatorsTurn(view) {
+  const { turn, pattern, phase } = view;
   const what = turn.parts?.length ? `${listed(turn.parts.map((part) => part.name))} for draft` : "draft";
-  const owed = turn.owed?.length ?? 0;
-  let detail = "Write it here, paste it, or drop in a text file.";
-  if (phase !== "gathering" && pattern === "critic-loop")
-    detail = "Make the changes asked for, and send the whole text again.";
-  else if (owed) detail = `Revise, and say whether you took or declined ${owed === 1 ? "the" : "each"} MUST-FIX.`;
-  else if (phase !== "gathering") detail = "No MUST-FIX is waiting for an answer.";
+  const first = "Write it here, paste it, or drop in a text file.";
+  const detail = phase === "gathering" ? first : TURNS[pattern].revise(view);
   return { headline: `write ${what} ${turn.draft}`, detail, call: "Open the editor" };
 }
 
@@ -23,31 +54,14 @@ function creatorsTurn({ turn, pattern, phase }) {
  * @param {Wire.View} view
  * @returns {Words}
  */
-function criticsTurn({ turn, pattern, objection }) {
-  if (pattern === "critic-loop") {
-    const detail = "Read it, then pass it or say what must change.";
-    return { headline: `judge draft ${turn.draft}`, detail, call: "Give your verdict" };
-  }
-  const call = "Write your critique";
-  if (objection) {
-    const detail = "The creator wants to finish with it. Pass to agree, or object with one MUST-FIX.";
-    return { headline: `last call on draft ${turn.draft}`, detail, call };
-  }
-  const detail = "Read it, then name the one thing that most needs fixing, or pass.";
-  return { headline: `critique draft ${turn.draft}`, detail, call };
-}
-
-/**
- * @param {Wire.View} view
- * @returns {Words}
- */
 function yourTurn(view) {
-  const { turn, escalation } = view;
+  const { turn, escalation, pattern } = view;
+  if (!TURNS[pattern]) return UNKNOWN_TURN;
   switch (turn.action) {
     case "draft":
       return creatorsTurn(view);
     case "critique":
-      return criticsTurn(view);
+      return TURNS[pattern].judge(view);
     case "evidence": {
       const detail = `Still to report: ${listed(turn.checks ?? [])}.`;
       return { headline: `check draft ${turn.draft}`, detail, call: "Report a check" };
@@ -59,9 +73,9 @@ function yourTurn(view) {
         call: "Write them",
       };
     case "rule":
-      return { headline: "rule on this run", detail: escalation ? ESCALATIONS[escalation] : "", call: "Rule" };
+      return { headline: "rule on this run", detail: escalation ? escalationWords(escalation) : "", call: "Rule" };
     default:
-      return { headline: "the room is waiting for you", detail: "Type your answer in the conversation." };
+      return UNKNOWN_TURN;
   }
 }
 
@@ -72,10 +86,12 @@ function yourTurn(view) {
 function waiting(view) {
   const { phase, roster, posted, you } = view;
   if (!view.waiting_on.length) {
-    return {
-      headline: "Waiting for a creator",
-      detail: "The convener must give someone that role before the next draft.",
-    };
+    const role = vacantRole(phase);
+    if (!role) return { headline: plainly(phase), detail: "" };
+    const who = you.roles.includes("convener")
+      ? "Invite somebody, or give a member"
+      : "The convener must give somebody";
+    return { headline: `Waiting for ${role}`, detail: `${who} that role before the run can go on.` };
   }
   const draft = `draft ${view.under_review ?? view.draft}`;
   const late = you.roles.includes("critic") && !roster.includes(you.name) ? " You join in at the next draft." : "";
@@ -85,11 +101,11 @@ function waiting(view) {
     gathering: "The first draft is on its way.",
     checking: `The checks on ${draft} come first.`,
     critiquing: `${thanks}${posted.length} of ${roster.length} answered ${draft} so far.${late}`,
-    escalated: `${view.escalation ? ESCALATIONS[view.escalation] : ""} The convener must rule.`,
+    escalated: `${view.escalation ? escalationWords(view.escalation) : ""} The convener must rule.`,
     bridging: "The findings are being turned into directives.",
     revising: `Draft ${view.draft + 1} is on its way.`,
   };
-  return { headline: `Waiting for ${listed(view.waiting_on)}`, detail: details[phase] ?? "" };
+  return { headline: `Waiting for ${listed(view.waiting_on)}`, detail: details[phase] ?? `${plainly(phase)}.` };
 }
 
 /**

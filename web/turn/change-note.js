@@ -21,6 +21,7 @@ function answerFields(to, owed) {
   const reason = lineBox(`reason:${to}`, `What you changed, or why not${owed ? "" : " (optional)"}`);
   return attrs(el("div.answer", stance, attrs(reason, { "aria-label": `Reason for ${to}` })), {
     "data-field": `answer:${to}`,
+    "data-about": to,
   });
 }
 

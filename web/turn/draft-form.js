@@ -5,6 +5,7 @@ import { pour, renderedBlocks } from "../room/prose.js";
 import { ask } from "../ui/dialog.js";
 import { attrs, el, fill, parts, said, template } from "../ui/dom.js";
 import { clearRefusal, control, edited, field, oneLine, refusalNote, showRefusal } from "../ui/fields.js";
+import { patternOf } from "../ui/patterns.js";
 import { actions, fold } from "../ui/pieces.js";
 import { AnswerForm } from "./answer-form.js";
 import { changeNoteFields } from "./change-note.js";
@@ -129,7 +130,7 @@ export function draftForm(room, partName) {
   const start = previous.flatMap((seq) => room.entry(seq)?.body ?? []).join("\n\n");
   const { content, text } = editor(room, start, `Draft ${turn.draft}${part ? ` · ${part.name}` : ""}`);
 
-  const note = pattern === "critique-circle" ? changeNoteFields(room) : null;
+  const note = patternOf(pattern).changeNote ? changeNoteFields(room) : null;
   const earlierParts = (part?.after ?? []).map((seq) => {
     const entry = room.entry(seq);
     return entry?.kind === "draft" && fold(["Builds on: ", el("bdi", entry.data.part)], () => said("pre", entry.body));

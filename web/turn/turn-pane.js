@@ -1,34 +1,45 @@
 // Holds the form for this member's turn. A form is made for one wait, and is never redrawn while that wait lasts.
-import { attrs, el, fill } from "../ui/dom.js";
+import { attrs, el, fill, said } from "../ui/dom.js";
 import { select } from "../ui/fields.js";
+import { RELOAD } from "../ui/patterns.js";
+import { notice } from "../ui/pieces.js";
 import { critiqueForm } from "./critique-form.js";
 import { draftForm } from "./draft-form.js";
-import { bridgeForm, evidenceForm, rulingForm } from "./gate-forms.js";
+import { bridgeForm, evidenceForm, rulingForm } from "./loop-forms.js";
 import { verdictForm } from "./verdict-form.js";
 
 /** @import { Room } from "../room/room.js" */
 /** @import { AnswerForm } from "./answer-form.js" */
 
+/** @typedef {(room: Room, subject: string) => AnswerForm | null} Form `subject` is the part or the check. */
+
+/** @type {Record<Wire.Pattern, Partial<Record<Wire.Turn["action"], Form>>>} */
+const FORMS = {
+  "critique-circle": { draft: draftForm, critique: critiqueForm },
+  "critic-loop": {
+    draft: draftForm,
+    critique: verdictForm,
+    evidence: evidenceForm,
+    bridge: bridgeForm,
+    rule: rulingForm,
+  },
+};
+
 /**
+ * A turn that only a later server knows gets no form, since any form here could post the wrong thing.
  * @param {Room} room
- * @param {string} subject The part or the check, where a turn has several.
- * @returns {AnswerForm | null}
+ * @param {string} subject
  */
 function formFor(room, subject) {
-  switch (room.view.turn.action) {
-    case "draft":
-      return draftForm(room, subject);
-    case "critique":
-      return room.view.pattern === "critic-loop" ? verdictForm(room) : critiqueForm(room);
-    case "evidence":
-      return evidenceForm(room, subject);
-    case "bridge":
-      return bridgeForm(room);
-    case "rule":
-      return rulingForm(room);
-    default:
-      return null;
-  }
+  const { pattern, turn } = room.view;
+  if (!room.awaited) return null;
+  const words = `This page has no form for this turn, so type your answer in the conversation. ${RELOAD}`;
+  return (
+    FORMS[pattern]?.[turn.action]?.(room, subject) ?? [
+      notice("warn", words),
+      turn.template && said("pre", turn.template),
+    ]
+  );
 }
 
 export class TurnPane extends HTMLElement {

@@ -70,7 +70,7 @@ function byCriteria({ rubric = [] }) {
     const words = said("p", el("strong", name), `: ${asks} `, blocker && tag("Blocker"));
     const reason = attrs(lineBox(`reason:${index}`, "Why"), { "aria-label": `Reason for ${name}` });
     const answer = el("div.answer", passOrFail(`result:${index}`, name), reason);
-    return attrs(el("div.criterion", words, answer), { "data-field": `criterion:${index}` });
+    return attrs(el("div.criterion", words, answer), { "data-field": `criterion:${index}`, "data-about": name });
   });
   return {
     content: [
@@ -146,7 +146,8 @@ function decision({ states = { pass: "good", fail: "weak" }, rubric }) {
 export function verdictForm(room) {
   const { settings, turn, scorecard } = room.view;
   const { form = "criteria" } = settings;
-  const kind = { criteria: byCriteria, graded, decision }[form](settings);
+  const kind = { criteria: byCriteria, graded, decision }[form]?.(settings);
+  if (!kind) return null;
   const checks = (scorecard?.rounds.at(-1)?.checks ?? []).map(({ check, pass }) =>
     el("li", passTag(pass), el("bdi", check)),
   );

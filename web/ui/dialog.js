@@ -1,8 +1,9 @@
 // Dialogs and toasts, and forms that wait for the server's answer.
-import { asRefusal } from "../net/api.js";
+import { Refused, asRefusal } from "../net/api.js";
 import { attrs, button, el, icon } from "./dom.js";
-import { clearRefusal, isEnter, keepFields, readFields, showRefusal } from "./fields.js";
+import { clearRefusal, invalidField, isEnter, keepFields, readFields, showRefusal } from "./fields.js";
 import { actions } from "./pieces.js";
+import { inFormWords } from "./refusal-words.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Values } from "./fields.js" */
@@ -26,7 +27,11 @@ export function toast(words, { stays = false } = {}) {
  * Runs an action that has no form in which to show its refusal.
  * @param {() => Promise<unknown>} action
  */
-export const attempt = (action) => action().catch((error) => toast(asRefusal(error).message, { stays: true }));
+export const attempt = (action) =>
+  action().catch((error) => {
+    const { message, advice } = inFormWords(asRefusal(error));
+    toast(`${message} ${advice}`.trim(), { stays: true });
+  });
 
 /**
  * Runs `action` when the form is submitted, once at a time, and shows what it throws as a refusal.
@@ -34,12 +39,15 @@ export const attempt = (action) => action().catch((error) => toast(asRefusal(err
  * @param {(values: Values, submitter: HTMLElement | null) => unknown} action
  */
 export function onSubmit(form, action) {
+  form.setAttribute("novalidate", "");
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
     clearRefusal(form);
     try {
+      const invalid = invalidField(form);
+      if (invalid) throw new Refused(invalid);
       await action(readFields(form), event.submitter);
     } catch (error) {
       showRefusal(form, asRefusal(error));

@@ -1,6 +1,8 @@
 // Reads, restores and keeps what is in a form, and puts a refusal beside the field at fault.
 import { attrs, el, said } from "./dom.js";
+import { findFault, isOffered, labelOf } from "./fault.js";
 import { fold } from "./pieces.js";
+import { inFormWords } from "./refusal-words.js";
 
 /** @import { Notes } from "../net/notes.js" */
 /** @typedef {Record<string, any>} Values Strings, booleans for checkboxes, and lists of values for a row-list. */
@@ -114,36 +116,61 @@ export function clearRefusal(form) {
   }
 }
 
-/** @param {Wire.Refusal} refusal */
-export function refusalNote({ message, hint = "" }) {
+/**
+ * @param {string} message
+ * @param {import("./dom.js").Child[]} more
+ */
+const alertNote = (message, ...more) =>
+  attrs(el("div.refusal", el("p", el("strong", message)), ...more), { role: "alert" });
+
+/**
+ * @param {Wire.Refusal} refusal
+ * @param {import("./refusal-words.js").Fault} [fault]
+ */
+export function refusalNote(refusal, fault) {
+  const { message, advice } = inFormWords(refusal, fault);
+  return alertNote(message, advice && el("p", advice));
+}
+
+/** @param {Wire.Refusal} refusal Of a post that was typed as text, for which the server's own words are right. */
+export function typedRefusalNote({ message, hint = "" }) {
   // A hint is a line of advice, a form to fill in as text, or the one and then the other.
   const [first, ...rest] = hint.split("\n\n");
   const [advice, form] = first.includes("\n") ? ["", hint] : [first, rest.join("\n\n")];
-  const typed = form && fold("How to type it as text", () => said("pre", form));
-  return attrs(el("div.refusal", el("p", el("strong", message)), advice && el("p", advice), typed), { role: "alert" });
+  return alertNote(message, advice && el("p", advice), form && fold("How to type it as text", () => said("pre", form)));
+}
+
+/**
+ * What the browser finds wrong with a field that the form offers. Its own check would stop at a hidden one, unseen.
+ * @param {Element} form
+ * @returns {Wire.Refusal | undefined}
+ */
+export function invalidField(form) {
+  const invalid = controls(form).find((each) => each.willValidate && !each.validity.valid && isOffered(each));
+  if (!invalid) return undefined;
+  const message = `“${labelOf(invalid)}” ${invalid.validity.valueMissing ? "is blank" : "cannot be used as it is"}.`;
+  return { code: "invalid", message, hint: invalid.validationMessage, field: invalid.name };
 }
 
 let refusalsShown = 0;
 
 /**
- * @param {Element} form
+ * @param {Element} form One that is marked `data-typed` takes posts as text.
  * @param {Wire.Refusal} refusal
  */
 export function showRefusal(form, refusal) {
   clearRefusal(form);
-  const note = attrs(refusalNote(refusal), { id: `refusal-${++refusalsShown}` });
-  const name = CSS.escape(refusal.field ?? "");
-  const atFault = form.querySelector(`[data-field~="${name}"]`) ?? controls(form).find((c) => c.name === refusal.field);
-  const holder = atFault?.closest("[hidden]") ? null : atFault?.closest("[data-field], .field, .choice");
-  if (!atFault || !holder) {
-    const buttons = [...form.querySelectorAll(".actions")].at(-1);
-    if (buttons) buttons.before(note);
-    else form.append(note);
-  } else {
-    holder.after(note);
-    holder.closest("details")?.setAttribute("open", "");
-    const input = atFault.matches("[name]") ? atFault : atFault.querySelector("textarea, input, select");
-    if (input instanceof HTMLElement) attrs(input, { "aria-invalid": "true", "aria-describedby": note.id }).focus();
+  const { holder, control: input } = findFault(form, refusal) ?? {};
+  const fault = holder && { label: labelOf(input ?? holder), value: input?.value.trim() ?? "" };
+  const note = form.matches("[data-typed]") ? typedRefusalNote(refusal) : refusalNote(refusal, fault);
+  note.id = `refusal-${++refusalsShown}`;
+  const buttons = [...form.querySelectorAll(".actions")].at(-1);
+  if (holder) holder.after(note);
+  else if (buttons) buttons.before(note);
+  else form.append(note);
+  for (let around = note.closest("details"); around; around = around.parentElement?.closest("details") ?? null) {
+    around.open = true;
   }
+  if (input) attrs(input, { "aria-invalid": "true", "aria-describedby": note.id }).focus();
   note.scrollIntoView({ block: "nearest" });
 }

@@ -12,6 +12,9 @@ export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString
 /** @param {string} word */
 export const capital = (word) => word.charAt(0).toUpperCase() + word.slice(1);
 
+/** @param {string} code One of the server's, for which this page has no words of its own. */
+export const plainly = (code) => capital(String(code).replace(/[_-]/g, " "));
+
 /**
  * Keeps a right-to-left name from reordering the sentence around it.
  * @param {string} name
@@ -46,19 +49,22 @@ export function clock(at) {
 /** @param {string} at */
 export const time = (at) => attrs(el("time", clock(at)), { datetime: at, title: FULL.format(new Date(at)) });
 
-/** @type {Record<Wire.Pattern, string>} */
-export const PATTERNS = { "critique-circle": "Critique circle", "critic-loop": "Critic loop" };
-
 /** @type {Record<Wire.Status, [string, Tone]>} */
-export const STATUSES = {
+const STATUSES = {
   unanswered: ["Unanswered", "warn"],
   taken: ["Taken", "good"],
   declined: ["Declined", "bad"],
   noted: ["Noted", "plain"],
 };
 
+/**
+ * @param {Wire.Status} status
+ * @returns {[string, Tone]}
+ */
+export const statusWords = (status) => STATUSES[status] ?? [plainly(status), "plain"];
+
 /** @type {Record<Wire.Escalation, string>} */
-export const ESCALATIONS = {
+const ESCALATIONS = {
   security: "A security blocker was raised.",
   round_limit: "The last allowed round failed.",
   budget: "The budget is spent.",
@@ -66,6 +72,9 @@ export const ESCALATIONS = {
   nothing_new: "The round found only what earlier rounds had found.",
   dispute: "A requirement is disputed.",
 };
+
+/** @param {Wire.Escalation} escalation */
+export const escalationWords = (escalation) => ESCALATIONS[escalation] ?? `${plainly(escalation)}.`;
 
 /** @type {Record<string, string>} */
 export const ROLE_DUTIES = {
@@ -76,36 +85,23 @@ export const ROLE_DUTIES = {
   observer: "reads along",
 };
 
-/** @type {Record<string, [string, string, Tone, string]>} */
-const UNAPPROVED = {
-  round_limit: ["Round limit reached", "The rounds ran out before everyone passed.", "warn", "limit"],
-  stop: ["Stopped", "The convener stopped the run.", "plain", "stop"],
-  timeout: ["Timed out", "The next draft did not come in time.", "bad", "clock"],
-  ruling: ["Ended by ruling", "The convener ruled on it.", "warn", "flag"],
-  abandoned: ["Abandoned", "The work was given up.", "plain", "stop"],
-  switched: ["Switched", "The work moved to another pattern.", "plain", "stop"],
-  final: ["Finished", "Nobody objected, but a critic did not pass or a MUST-FIX is still open.", "warn", "flag"],
-  all_pass: ["Finished", "Those who answered passed, but a critic left or a MUST-FIX is still open.", "warn", "flag"],
+/** @type {Record<Wire.Phase, string | null>} */
+const VACANT_ROLES = {
+  gathering: "a creator",
+  revising: "a creator",
+  checking: "a checker",
+  critiquing: null,
+  escalated: null,
+  bridging: null,
+  done: null,
 };
 
-/**
- * How a run ended, in words that cannot be mistaken for an approval unless it was one.
- * @param {Wire.End} end
- * @param {Wire.Pattern} pattern
- * @returns {{ label: string, why: string, tone: Tone, symbol: string }}
- */
-export function ending(end, pattern) {
-  const loop = pattern === "critic-loop";
-  if (end.approved) {
-    const why = loop ? `Draft ${end.draft} passed the gate.` : `Every critic passed draft ${end.draft}.`;
-    return { label: loop ? "SHIP" : "Approved", why, tone: "good", symbol: "check" };
-  }
-  const [how, why, tone, symbol] = UNAPPROVED[end.reason] ?? ["Ended", "", "plain", "stop"];
-  return { label: loop ? `NO-SHIP: ${how.toLowerCase()}` : `${how}, not approved`, why, tone, symbol };
-}
+/** @param {Wire.Phase} phase In which nobody is awaited, since nobody holds the role that must act. */
+export const vacantRole = (phase) => VACANT_ROLES[phase] ?? null;
 
 /** @param {Wire.Member} member */
 export function seatOrigin({ via, account }) {
   if (via === "account") return `Signed in as ${isolated(account ?? "an account")}`;
-  return via === "invite" ? "Joined by invite; only they saw their link" : "Link issued to the convener";
+  const origins = { invite: "Joined by invite; only they saw their link", issued: "Link issued to the convener" };
+  return origins[via] ?? plainly(via);
 }

@@ -4,7 +4,7 @@ import { findings, labelled } from "../room/judgments.js";
 import { attrs, button, el, said } from "../ui/dom.js";
 import { control, eachLine, edited, field, lineBox, oneLine } from "../ui/fields.js";
 import { actions, notice } from "../ui/pieces.js";
-import { ESCALATIONS } from "../ui/words.js";
+import { escalationWords, plainly } from "../ui/words.js";
 import { AnswerForm } from "./answer-form.js";
 import { group, linesBox, passOrFail } from "./verdict-form.js";
 
@@ -76,7 +76,7 @@ export function bridgeForm(room) {
 /** @type {Record<Wire.Rule, [string, string]>} */
 const RULINGS = {
   continue: ["Continue", "The creator revises, and there is one more round."],
-  accept: ["Accept as it is", "The run ends completed, but as NO-SHIP: the gate was not passed."],
+  accept: ["Accept as it is", "The run ends completed, but as NO-SHIP: no round passed."],
   abandon: ["Abandon", "The run ends, and the work is given up."],
 };
 
@@ -87,11 +87,12 @@ export function rulingForm(room) {
   const why = escalation === "dispute" && disputed?.kind === "dispute" && said("p", disputed.data.reason);
   const options = can.rule.map((rule) => {
     const radio = attrs(el("input"), { type: "radio", name: "ruling", value: rule });
-    return el("label.option", radio, el("span", el("strong", RULINGS[rule][0]), el("small", RULINGS[rule][1])));
+    const [name, effect] = RULINGS[rule] ?? [plainly(rule), ""];
+    return el("label.option", radio, el("span", el("strong", name), el("small", effect)));
   });
   return new AnswerForm(room, {
     content: [
-      escalation && notice("warn", el("strong", ESCALATIONS[escalation]), why),
+      escalation && notice("warn", el("strong", escalationWords(escalation)), why),
       whatFailed(room.view).content,
       group("Your ruling", "ruling", options),
       field("Why", lineBox("reason")),

@@ -1,0 +1,98 @@
+// What the page says and offers differently in each pattern. The type check holds the table complete.
+import { plainly } from "./words.js";
+
+/** @import { Tone } from "./pieces.js" */
+/**
+ * @typedef {object} Pattern
+ * @property {string} name
+ * @property {string[]} rules How it works, for any member.
+ * @property {string[]} criticSteps What an invite tells a critic to expect.
+ * @property {"Ledger" | "Scorecard" | "Results"} results The pane that keeps score.
+ * @property {boolean} quotes Whether a critic points at words of the draft.
+ * @property {boolean} changeNote Whether a draft answers each critic.
+ * @property {(draft: number | null) => { label: string, why: string }} approved
+ * @property {(how: string) => string} unapproved
+ */
+
+/** @type {Record<Wire.Pattern, Pattern>} */
+const PATTERNS = {
+  "critique-circle": {
+    name: "Critique circle",
+    rules: [
+      "One creator writes every draft.",
+      "Each critic answers a draft once: one MUST-FIX, the thing that matters most, with something GOOD to keep. Or a PASS.",
+      "The creator takes or declines each MUST-FIX, says why, and posts the next draft.",
+      "It is approved when every critic passes. After two rounds the creator may call FINAL, a last chance to object.",
+    ],
+    criticSteps: [
+      "Read the draft.",
+      "Name the one thing that most needs fixing, or pass.",
+      "The writer answers you and revises.",
+    ],
+    results: "Ledger",
+    quotes: true,
+    changeNote: true,
+    approved: (draft) => ({ label: "Approved", why: `Every critic passed draft ${draft}.` }),
+    unapproved: (how) => `${how}, not approved`,
+  },
+  "critic-loop": {
+    name: "Critic loop",
+    rules: [
+      "The creator posts a draft, and any checks are run on it.",
+      "Each critic passes or fails it.",
+      "A failed round goes back to the creator as directives. When the loop is stuck, the convener rules.",
+      "A passed round is SHIP. Every other end is NO-SHIP.",
+    ],
+    criticSteps: ["Read the draft.", "Pass or fail it, and say what to change.", "The writer revises until it passes."],
+    results: "Scorecard",
+    quotes: false,
+    changeNote: false,
+    approved: (draft) => ({ label: "SHIP", why: `Draft ${draft} passed its round.` }),
+    unapproved: (how) => `NO-SHIP: ${how.toLowerCase()}`,
+  },
+};
+
+/** What to do about anything that only a later server knows. */
+export const RELOAD = "This page is older than the server, and a reload may bring it up to date.";
+
+/**
+ * A pattern that only a later server knows is called by its own name, and promises nothing.
+ * @param {Wire.Pattern} name
+ * @returns {Pattern}
+ */
+export const patternOf = (name) =>
+  PATTERNS[name] ?? {
+    name: plainly(name),
+    rules: [`This page does not know the rules of ${name}. ${RELOAD}`],
+    criticSteps: [],
+    results: "Results",
+    quotes: false,
+    changeNote: false,
+    approved: () => ({ label: "Approved", why: "" }),
+    unapproved: (how) => `${how}, not approved`,
+  };
+
+/** @type {Record<string, [how: string, why: string, tone: Tone, symbol: string]>} */
+const UNAPPROVED = {
+  round_limit: ["Round limit reached", "The rounds ran out before everyone passed.", "warn", "limit"],
+  stop: ["Stopped", "The convener stopped the run.", "plain", "stop"],
+  timeout: ["Timed out", "The next draft did not come in time.", "bad", "clock"],
+  ruling: ["Ended by ruling", "The convener ruled on it.", "warn", "flag"],
+  abandoned: ["Abandoned", "The work was given up.", "plain", "stop"],
+  switched: ["Switched", "The work moved to another pattern.", "plain", "stop"],
+  final: ["Finished", "Nobody objected, but a critic did not pass or a MUST-FIX is still open.", "warn", "flag"],
+  all_pass: ["Finished", "Those who answered passed, but a critic left or a MUST-FIX is still open.", "warn", "flag"],
+};
+
+/**
+ * How a run ended, in words that cannot be mistaken for an approval unless it was one.
+ * @param {Wire.End} end
+ * @param {Wire.Pattern} pattern
+ * @returns {{ label: string, why: string, tone: Tone, symbol: string }}
+ */
+export function ending(end, pattern) {
+  const { approved, unapproved } = patternOf(pattern);
+  if (end.approved) return { ...approved(end.draft), tone: "good", symbol: "check" };
+  const [how, why, tone, symbol] = UNAPPROVED[end.reason] ?? ["Ended", `${plainly(end.reason)}.`, "plain", "stop"];
+  return { label: unapproved(how), why, tone, symbol };
+}
