@@ -1,5 +1,6 @@
 // One run in the audit: how it ended, whether it converged, and every MUST-FIX or finding with what followed.
 import { asRefusal } from "../net/api.js";
+import { withCode } from "../room/inline-code.js";
 import { fate, findings, quotation } from "../room/judgments.js";
 import { diffBlocks, pour } from "../room/prose.js";
 import { href } from "../route.js";
@@ -49,7 +50,9 @@ function itemCard(item, compare, route) {
   return el(
     "article.entry-card",
     el("header.byline", avatar(critic), who(critic), place, marks),
-    severity ? findings([{ severity, security, location: at, text }]) : [said("p.must-fix", text), at && quotation(at)],
+    severity
+      ? findings([{ severity, security, location: at, text }])
+      : [said("p.must-fix", withCode(text)), at && quotation(at)],
     status && fate({ status, answer, answered_in: null }),
     diff && compare(diff.from, diff.to),
   );

@@ -3,6 +3,7 @@ import { button, el, icon, said } from "../ui/dom.js";
 import { ending, patternOf } from "../ui/patterns.js";
 import { actions, avatar, fold, passTag, tag, who } from "../ui/pieces.js";
 import { escalationWords, listed, plainly, time } from "../ui/words.js";
+import { withCode } from "./inline-code.js";
 import * as judged from "./judgments.js";
 
 /** @import { Room } from "./room.js" */
@@ -28,7 +29,7 @@ export function card(author, { badge, body, tone = "" }, at) {
 export function saying({ kind, data }, showQuote) {
   switch (kind) {
     case "chat":
-      return { body: said("p", data.text), tone: ".chat" };
+      return { body: said("p", withCode(data.text)), tone: ".chat" };
     case "critique":
       return { badge: judged.stanceTag(data), body: judged.critiqueBody(data, showQuote) };
     case "verdict":
@@ -46,9 +47,9 @@ export function saying({ kind, data }, showQuote) {
       return { badge: tag("Directives", "warn"), body: [judged.bullets(data.directives, "ol"), redo] };
     }
     case "dispute":
-      return { badge: tag("Dispute", "warn"), body: said("p", data.reason) };
+      return { badge: tag("Dispute", "warn"), body: said("p", withCode(data.reason)) };
     case "ruling":
-      return { badge: tag(`Ruling: ${data.ruling}`, "accent"), body: data.reason && said("p", data.reason) };
+      return { badge: tag(`Ruling: ${data.ruling}`, "accent"), body: data.reason && said("p", withCode(data.reason)) };
     default:
       return null;
   }
@@ -147,7 +148,7 @@ export function entryView(room, entry, item) {
   const asSent = sent !== undefined && fold("As sent", () => said("pre", sent));
   if (entry.kind === "done") return [endCard(room, entry), asSent];
   const critique = entry.kind === "critique" ? entry.data : null;
-  const showQuote = () => room.show({ pane: "draft", run, draft: critique?.draft, quote: critique?.at ?? "" });
+  const showQuote = () => room.show({ pane: "draft", run, draft: critique?.draft, seq: entry.seq });
   const content = saying(entry, showQuote);
   if (!content) return [line(happening(entry)), asSent];
 

@@ -123,13 +123,13 @@ export class DraftPane extends HTMLElement {
   }
 
   /** @param {Place} place */
-  async #goTo({ run, draft, changes, quote }) {
+  async #goTo({ run, draft, changes, seq }) {
     if (!draft) return;
     this.#draw();
     this.#choose(`${run}/${draft}`, changes ? "changes" : "read");
     this.#draw();
     await this.#loading;
-    const mark = quote && this.querySelector(`mark[data-quote="${CSS.escape(quote)}"]`);
+    const mark = seq && this.querySelector(`mark[data-seq="${seq}"]`);
     if (!mark) return;
     mark.scrollIntoView({ block: "center" });
     mark.animate({ outlineColor: ["currentColor", "transparent"] }, 1600);

@@ -2,6 +2,7 @@
 import { button, el, said } from "../ui/dom.js";
 import { passTag, tag, who } from "../ui/pieces.js";
 import { capital, counted, statusWords } from "../ui/words.js";
+import { withCode } from "./inline-code.js";
 
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Tone } from "../ui/pieces.js" */
@@ -13,24 +14,25 @@ import { capital, counted, statusWords } from "../ui/words.js";
 export const labelled = (label, content, classes = "") => el(`div.labelled${classes}`, el("p.eyebrow", label), content);
 
 /** @param {string[]} items */
-export const bullets = (items, tagName = "ul") => el(`${tagName}.bullets`, ...items.map((item) => said("li", item)));
+export const bullets = (items, tagName = "ul") =>
+  el(`${tagName}.bullets`, ...items.map((item) => said("li", withCode(item))));
 
 /**
  * @param {string} quote
  * @param {() => void} [show] Brings the quoted words into view.
  */
 export const quotation = (quote, show) =>
-  show ? button(said("span", quote), show, ".quotation") : said("blockquote.quotation", quote);
+  show ? button(said("span", withCode(quote)), show, ".quotation") : said("blockquote.quotation", withCode(quote));
 
 /**
  * @param {Wire.Critique} critique
  * @param {() => void} [showQuote]
  */
 export const critiqueBody = ({ must_fix, at, suggest, good }, showQuote) => [
-  must_fix && said("p.must-fix", must_fix),
+  must_fix && said("p.must-fix", withCode(must_fix)),
   at && quotation(at, showQuote),
   suggest.length > 0 && labelled("Suggest", bullets(suggest)),
-  good && labelled("Good", said("p", good), ".praise"),
+  good && labelled("Good", said("p", withCode(good)), ".praise"),
 ];
 
 /** @param {{ pass: boolean }} critique */
@@ -40,13 +42,17 @@ export const stanceTag = ({ pass }) => (pass ? tag("PASS", "good") : tag("MUST-F
 export function fate({ status, answer, answered_in }) {
   const [words, tone] = statusWords(status);
   const when = answered_in ? `${words} in draft ${answered_in}` : words;
-  return el("div.fate", tag(when, tone), answer && said("p", answer));
+  return el("div.fate", tag(when, tone), answer && said("p", withCode(answer)));
 }
 
 /** @param {Wire.Answer[]} answers */
 export function changeNote(answers) {
   const line = (/** @type {Wire.Answer} */ { to, took, text }) =>
-    el("li", tag([took ? "Took" : "Declined", to && " ", to && who(to)], took ? "good" : "bad"), said("p", text));
+    el(
+      "li",
+      tag([took ? "Took" : "Declined", to && " ", to && who(to)], took ? "good" : "bad"),
+      said("p", withCode(text)),
+    );
   return answers.length > 0 && el("ul.results", answers.map(line));
 }
 
@@ -60,7 +66,7 @@ export function findings(list) {
       "li",
       tag(capital(severity), SEVERITY_TONES[severity]),
       security && tag("SECURITY", "bad"),
-      said("p", location && [el("code", location), " "], text),
+      said("p", location && [el("code", location), " "], withCode(text)),
     );
   return list.length > 0 && el("ul.results", list.map(line));
 }
@@ -68,7 +74,7 @@ export function findings(list) {
 /** @param {Wire.Scored[]} list */
 export function criteria(list) {
   const line = (/** @type {Wire.Scored} */ { name, pass, reason }) =>
-    el("li", passTag(pass), said("p", el("strong", name), reason && `: ${reason}`));
+    el("li", passTag(pass), said("p", el("strong", name), reason && withCode(`: ${reason}`)));
   return list.length > 0 && el("ul.results", list.map(line));
 }
 
@@ -80,7 +86,7 @@ export const verdictTag = ({ pass, state, score }) =>
 export const verdictBody = (verdict) => [
   criteria(verdict.criteria),
   verdict.findings.length > 0 && labelled("To change", findings(verdict.findings)),
-  verdict.evidence && labelled("Inspected", said("p", verdict.evidence)),
+  verdict.evidence && labelled("Inspected", said("p", withCode(verdict.evidence))),
   verdict.sources.length > 0 && labelled("Sources", bullets(verdict.sources)),
 ];
 

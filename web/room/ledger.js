@@ -3,6 +3,7 @@ import { attrs, button, el, redraw, said } from "../ui/dom.js";
 import { RELOAD } from "../ui/patterns.js";
 import { actions, avatar, empty, tag, who } from "../ui/pieces.js";
 import { counted } from "../ui/words.js";
+import { withCode } from "./inline-code.js";
 import { fate, quotation } from "./judgments.js";
 import { scorecard } from "./scorecard.js";
 
@@ -17,7 +18,7 @@ function ledgerCard(item, showQuote) {
   return el(
     "article.entry-card",
     el("header.byline", avatar(item.critic), who(item.critic), el("span.muted", `round ${item.round}`), marks),
-    said("p.must-fix", item.must_fix),
+    said("p.must-fix", withCode(item.must_fix)),
     item.at && quotation(item.at, showQuote),
     fate(item),
   );
@@ -32,7 +33,7 @@ function ledger(room) {
   const open = items.filter((item) => item.open).length;
   const summary = `${counted(items.length, "MUST-FIX", "MUST-FIXes")} · ${count("taken")} taken · ${count("declined")} declined · ${open} open`;
   const cards = items.map((item) =>
-    ledgerCard(item, () => room.show({ pane: "draft", run, draft: item.draft, quote: item.at ?? "" })),
+    ledgerCard(item, () => room.show({ pane: "draft", run, draft: item.draft, seq: item.seq })),
   );
   return [el("p.muted", summary), ...cards];
 }

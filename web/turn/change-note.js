@@ -1,7 +1,8 @@
 // The creator's answers: Took or Declined, with a reason, under each MUST-FIX.
 import { unfinished } from "../net/api.js";
 import { card } from "../room/cards.js";
-import { critiqueBody, fate, stanceTag } from "../room/judgments.js";
+import { withCode } from "../room/inline-code.js";
+import { critiqueBody, fate, quotation, stanceTag } from "../room/judgments.js";
 import { attrs, el, said } from "../ui/dom.js";
 import { choice, lineBox, oneLine } from "../ui/fields.js";
 import { tag } from "../ui/pieces.js";
@@ -42,12 +43,15 @@ export function changeNoteFields(room) {
     const answerable = Boolean(item) || entry.data.suggest.length > 0;
     if (answerable) addressees.set(entry.author, Boolean(item));
     const badge = [stanceTag(entry.data), item?.repeated && tag("Repeated", "warn")];
-    const body = [...critiqueBody(entry.data), answerable && answerFields(entry.author, Boolean(item))];
+    const showQuote = () => room.show({ pane: "draft", run, draft: entry.data.draft, seq: entry.seq });
+    const body = [...critiqueBody(entry.data, showQuote), answerable && answerFields(entry.author, Boolean(item))];
     return card(entry.author, { badge, body });
   });
   const revisits = earlier.map((item) => {
     addressees.set(item.id, false);
-    const body = [said("p.must-fix", item.must_fix), fate(item), answerFields(item.id, false)];
+    const quote =
+      item.at && quotation(item.at, () => room.show({ pane: "draft", run, draft: item.draft, seq: item.seq }));
+    const body = [said("p.must-fix", withCode(item.must_fix)), quote, fate(item), answerFields(item.id, false)];
     return card(item.critic, { badge: tag(`Round ${item.round}`), body });
   });
   const revisit = el("details.fold", el("summary", "Revisit an earlier MUST-FIX"), el("div.stack", revisits));

@@ -1,5 +1,6 @@
 // A circle critic's form: one MUST-FIX, where it applies, up to three suggestions and a GOOD. Or a PASS.
 import { unfinished } from "../net/api.js";
+import { withCode } from "../room/inline-code.js";
 import { fate, labelled } from "../room/judgments.js";
 import { el, parts, said, template } from "../ui/dom.js";
 import { control, edited, oneLine } from "../ui/fields.js";
@@ -30,7 +31,7 @@ const FIELDS = template(`
 /** @param {Wire.View} view */
 function lastMustFix({ ledger, you }) {
   const item = ledger.findLast(({ critic }) => critic === you.name);
-  return item && el("div.recall", labelled("Your last MUST-FIX", said("p", item.must_fix)), fate(item));
+  return item && el("div.recall", labelled("Your last MUST-FIX", said("p", withCode(item.must_fix))), fate(item));
 }
 
 /**

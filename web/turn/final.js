@@ -1,4 +1,5 @@
 // The creator's call for the end, with the chance to decline what is still owed an answer.
+import { withCode } from "../room/inline-code.js";
 import { ask } from "../ui/dialog.js";
 import { el, said } from "../ui/dom.js";
 import { field, lineBox, oneLine, select, writeFields } from "../ui/fields.js";
@@ -19,7 +20,7 @@ export function callFinal(room) {
     el(
       "label.field",
       el("span", "Why you decline ", who(critic), el("em", "optional")),
-      said("small", must_fix),
+      said("small", withCode(must_fix)),
       lineBox(`reason:${critic}`),
     ),
   );
