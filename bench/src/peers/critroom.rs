@@ -50,6 +50,9 @@ pub(super) async fn make_rooms(address: SocketAddr, folder: &Path, count: usize,
 }
 
 fn client() -> Result<reqwest::Client> {
+    // This fails only when the choice has been made already.
+    #[allow(deprecated, reason = "aws-lc adds post-quantum key exchange, and two minutes to the build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     Ok(reqwest::Client::builder().no_proxy().build()?)
 }
 

@@ -217,8 +217,16 @@ pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
     }
 }
 
-fn builder() -> ClientBuilder {
+/// Where every HTTP client starts, since reqwest panics unless the process has chosen its cryptography.
+pub fn http_client() -> ClientBuilder {
+    // This fails only when the choice has been made already.
+    #[allow(deprecated, reason = "aws-lc adds post-quantum key exchange, and two minutes to the build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder()
+}
+
+fn builder() -> ClientBuilder {
+    http_client()
         .user_agent(concat!("critroom/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(10))
         .redirect(redirect::Policy::none())

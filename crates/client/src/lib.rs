@@ -12,7 +12,7 @@ pub mod mcp;
 pub mod runner;
 mod seat;
 
-pub use api::{Api, Me};
+pub use api::{Api, Me, http_client};
 pub use chain::Chain;
 pub use error::Error;
 pub use feed::{Feed, Update};

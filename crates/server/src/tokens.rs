@@ -2,8 +2,9 @@
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use critroom_engine::{Name, Seq};
-use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
+use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
+use sha2::Sha256;
 use uuid::Uuid;
 
 use crate::{
@@ -12,6 +13,8 @@ use crate::{
 };
 
 pub(crate) const KEY_BYTES: usize = 32;
+/// `{"typ":"JWT","alg":"HS256"}`. No other header is accepted, so a token cannot choose how it is checked.
+const HEADER: &str = "eyJ0eXAiOiJKV1QiLCJhbGciOiJIUzI1NiJ9";
 
 /// What a token says. Neither kind expires: a seat's ends by the record, and an account's with its session.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,32 +34,35 @@ pub(crate) enum Claims {
     },
 }
 
-pub(crate) struct Signer {
-    encoding: EncodingKey,
-    decoding: DecodingKey,
-    validation: Validation,
-}
+/// Signs and reads JSON Web Tokens, with HMAC-SHA-256.
+pub(crate) struct Signer(Hmac<Sha256>);
 
 impl Signer {
     pub(crate) fn new(secret: &[u8]) -> Result<Self, StartError> {
         if secret.len() < KEY_BYTES {
             return Err(StartError::ShortKey);
         }
-        let mut validation = Validation::new(Algorithm::HS256);
-        validation.required_spec_claims.clear();
-        let encoding = EncodingKey::from_secret(secret).map_err(|_| StartError::ShortKey)?;
-        let decoding = DecodingKey::from_secret(secret).map_err(|_| StartError::ShortKey)?;
-        Ok(Self { encoding, decoding, validation })
+        Ok(Self(Hmac::new_from_slice(secret).expect("HMAC takes a key of any length")))
     }
 
     pub(crate) fn sign(&self, claims: &Claims) -> String {
-        jsonwebtoken::encode(&Header::new(Algorithm::HS256), claims, &self.encoding).expect("claims are plain data")
+        let claims = serde_json::to_vec(claims).expect("claims are plain data");
+        let signed = format!("{HEADER}.{}", BASE64_URL_SAFE_NO_PAD.encode(claims));
+        let signature = self.0.clone().chain_update(&signed).finalize().into_bytes();
+        format!("{signed}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))
     }
 
     /// What the token says, if this server signed it. Whether that still holds is for the caller to find out.
     pub(crate) fn read(&self, token: &str) -> Result<Claims> {
-        let read = jsonwebtoken::decode(token, &self.decoding, &self.validation);
-        read.map(|token| token.claims).map_err(|_| Refused::bad_token())
+        self.verified(token).ok_or_else(Refused::bad_token)
+    }
+
+    fn verified(&self, token: &str) -> Option<Claims> {
+        let (signed, signature) = token.rsplit_once('.')?;
+        let signature = BASE64_URL_SAFE_NO_PAD.decode(signature).ok()?;
+        self.0.clone().chain_update(signed).verify_slice(&signature).ok()?;
+        let claims = signed.strip_prefix(HEADER)?.strip_prefix('.')?;
+        serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(claims).ok()?).ok()
     }
 }
 

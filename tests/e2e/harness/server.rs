@@ -25,7 +25,7 @@ pub(crate) const OPEN: &[&str] = &["--signup", "open", "--rate-limit", "0"];
 
 /// It keeps no connection, since one would belong to the runtime of the test that made it.
 static HTTP: LazyLock<Client> = LazyLock::new(|| {
-    let client = Client::builder().no_proxy().no_gzip().tls_certs_only([]);
+    let client = critroom_client::http_client().no_proxy().no_gzip().tls_certs_only([]);
     client.pool_max_idle_per_host(0).timeout(PATIENCE).build().unwrap()
 });
 

@@ -23,7 +23,7 @@ impl Doors {
     pub(crate) fn new(urls: impl IntoIterator<Item = String>) -> Self {
         Self {
             open: Arc::new(RwLock::new(urls.into_iter().collect())),
-            http: Client::builder().no_proxy().no_gzip().tls_certs_only([]).build().unwrap(),
+            http: critroom_client::http_client().no_proxy().no_gzip().tls_certs_only([]).build().unwrap(),
         }
     }
 

@@ -22,7 +22,6 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; f
 /// In the binary, except that a debug build reads them from disk.
 #[derive(rust_embed::Embed)]
 #[folder = "web"]
-#[exclude = "*.d.ts"]
 struct WebClient;
 
 pub(super) async fn web_client(method: Method, uri: Uri, headers: HeaderMap) -> Result<Response> {
@@ -31,7 +30,8 @@ pub(super) async fn web_client(method: Method, uri: Uri, headers: HeaderMap) -> 
         path => path,
     };
     let is_read = method == Method::GET || method == Method::HEAD;
-    let file = (is_read && !path.contains("..")).then(|| WebClient::get(path)).flatten();
+    let is_served = !path.contains("..") && !path.ends_with(".d.ts");
+    let file = (is_read && is_served).then(|| WebClient::get(path)).flatten();
     let file =
         file.ok_or_else(|| Refused::new(Code::NotFound, "There is no such page.", "The API is under /api/v1."))?;
     // Weak, since the same file may go out compressed or not.

@@ -3,14 +3,15 @@
 use std::{str::FromStr, time::Duration};
 
 use sqlx::{
-    ConnectOptions, Connection, PgConnection,
-    migrate::{MigrateError, Migrator},
+    ConnectOptions, Connection, PgConnection, SqlSafeStr,
+    migrate::{MigrateError, Migration, MigrationType, Migrator},
     postgres::PgConnectOptions,
 };
 
 use super::within;
 
-static MIGRATIONS: Migrator = sqlx::migrate!("./migrations");
+/// The version, description and SQL of each file in `migrations/`, as the build script lists them.
+const MIGRATIONS: &[(i64, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/migrations.rs"));
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 /// Postgres's `cannot_connect_now`: it is starting, recovering or stopping.
 const NOT_YET: &str = "57P03";
@@ -50,12 +51,19 @@ pub(super) async fn prepare(url: &str) -> Result<PgConnectOptions, StartError> {
         return Err(StartError::Encoding(encoding));
     }
     // The migrator holds an advisory lock, so nodes that start together take turns.
-    MIGRATIONS.run_direct(None, &mut connection, false).await.map_err(|error| match error {
+    migrator().run_direct(None, &mut connection, false).await.map_err(|error| match error {
         MigrateError::VersionMissing(version) => StartError::NewerSchema(version),
         error => StartError::Setup(error.to_string()),
     })?;
     let _ = connection.close().await;
     Ok(options)
+}
+
+fn migrator() -> Migrator {
+    let migrations = MIGRATIONS.iter().map(|&(version, description, sql)| {
+        Migration::new(version, description.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    Migrator::with_migrations(migrations.collect())
 }
 
 fn no_connection(options: &PgConnectOptions, error: &sqlx::Error) -> StartError {
