@@ -1,6 +1,6 @@
 // Opens the page that the address names.
 import { auditPage } from "./audit/audit-page.js";
-import { account } from "./net/access.js";
+import { account, endSessions } from "./net/access.js";
 import { hasStatus } from "./net/api.js";
 import { tab } from "./net/shelf.js";
 import { accountPage } from "./pages/account.js";
@@ -52,25 +52,40 @@ async function build() {
     return await roomsPage(token, page === "archive");
   } catch (error) {
     if (!hasStatus(error, 401)) throw error;
-    account.signOut();
+    account.forget(token);
     return signInPage("You have been signed out. Sign in again to go on.");
   }
 }
 
 let openings = 0;
+/** The account's token as it was when the page on show was built. */
+let builtFor = account.token();
 
 async function open() {
   const opening = ++openings;
   const page = await build().catch(failedPage);
   if (opening !== openings) return;
-  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+  builtFor = account.token();
+  // Closing a dialog would be a Cancel, which forgets what was typed in it.
+  document.querySelectorAll("dialog").forEach((dialog) => dialog.remove());
   document.getElementById("page")?.replaceChildren(page);
   scrollTo(0, 0);
   const first = page.querySelector("[autofocus]") ?? (opening > 1 && page.querySelector("h1"));
   if (first instanceof HTMLElement) first.focus({ preventScroll: true });
 }
 
+/** Another tab may sign in, sign out or change the password. A seat that a link opened depends on none of that. */
+function followAccount() {
+  if (account.token() === builtFor || currentRoute().has("as")) return;
+  builtFor = account.token();
+  open();
+}
+
 addEventListener("hashchange", open);
+addEventListener("storage", followAccount);
+addEventListener("pageshow", followAccount);
+addEventListener("online", endSessions);
+endSessions();
 // A file dropped beside the editor would otherwise replace the page.
 for (const type of /** @type {const} */ (["dragover", "drop"])) {
   addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());

@@ -13,6 +13,8 @@ declare namespace Wire {
   type Warning = { code: string; message: string };
   type Post = { text?: string; kind?: string; data?: object; body?: string; about?: number };
   type Ack = { seq: number; hash: string; duplicate: boolean; warnings: Warning[] };
+  type Understood = { kind: string; data: object; text: string; warnings: Warning[] };
+  type OpenInvite = { id: string; role: string; uses_left: number; expires_at: string };
   type Seat = { token: string; link: string };
   type Info = { version: string; signup_open: boolean; loopback: boolean; rubrics: Record<string, Criterion[]> };
   type Me = { account: string | null; has_password: boolean };
@@ -36,6 +38,11 @@ declare namespace Wire {
     states?: { pass: string; fail: string };
     evidence?: string[];
     rubric?: Criterion[];
+    sensitive?: boolean;
+    bridge?: "server" | "convener";
+    budget?: { tokens: number | null; seconds: number | null } | null;
+    lenses?: Record<string, string>;
+    parts?: { name: string; creator: string; after: string[] }[];
   };
 
   type Member = {

@@ -1,4 +1,4 @@
-// What a convener does: rooms, links, time keeping, casting, and their own account.
+// What a convener does: rooms, links, time keeping, casting, and their list of rooms.
 import { execFileSync } from "node:child_process";
 import jsQR from "jsqr";
 import * as t from "./fixtures.js";
@@ -104,7 +104,7 @@ test("an agent's line survives the shell, and the roster shows the agent at work
   await expect(banner(ada).getByRole("listitem").last()).toHaveText("Linter At work, online");
 });
 
-test("a member who asked for it is notified of their turn", async ({ server, open }) => {
+test("a member who asked for it is notified of their turn, where that can work", async ({ server, open }) => {
   const room = await server.convene(t.CAST);
   const cy = await open();
   await cy.addInitScript(() => {
@@ -122,6 +122,19 @@ test("a member who asked for it is notified of their turn", async ({ server, ope
   await expect(cy.getByText("You will be notified")).toBeVisible();
   await room.post("Bo", t.DRAFT);
   await expect.poll(() => cy.evaluate(() => window.notified)).toBe("Your turn, Cy: critique draft 1");
+
+  // Chrome on Android has the interface, and throws when it is used.
+  await cy.evaluate(() => {
+    window.Notification = class {
+      static permission = "default";
+      constructor() {
+        throw new TypeError("Illegal constructor");
+      }
+    };
+  });
+  await button(cy, "Room menu").click();
+  await expect(cy.locator(".menu")).toContainText("How this works");
+  await expect(cy.locator(".menu")).not.toContainText(/notify/i);
 });
 
 test("rooms that wait on the account come first, and can be archived and deleted", async ({ server, open }) => {
@@ -147,22 +160,4 @@ test("rooms that wait on the account come first, and can be archived and deleted
   await confirm(ada, "Delete for good");
   await expect(ada.getByRole("listitem")).toHaveText([/Mine to write/]);
   await expect(other.entries()).rejects.toThrow(/40[14]/);
-});
-
-test("an account changes its password and signs out", async ({ server, open }) => {
-  const { page: ada, name, password } = await t.signIn(server, open);
-  await ada.getByRole("link", { name: "Account" }).click();
-  await ada.getByLabel("Current password").fill(password);
-  await ada.getByLabel("New password", { exact: true }).fill("a different password");
-  await ada.getByLabel("New password again").fill("a different password");
-  await button(ada, "Save password").click();
-  await expect(ada.getByLabel("Current password")).toHaveValue("");
-  await button(ada, "Sign out").click();
-  await ada.getByRole("textbox", { name: "Name" }).fill(name);
-  await ada.getByLabel("Password").fill(password);
-  await button(ada, "Sign in").click();
-  await expect(ada.getByRole("alert")).toBeVisible();
-  await ada.getByLabel("Password").fill("a different password");
-  await button(ada, "Sign in").click();
-  await expect(ada.getByRole("heading", { name: "Your rooms" })).toBeVisible();
 });

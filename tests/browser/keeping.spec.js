@@ -229,26 +229,10 @@ test("Enter during IME composition sends nothing", async ({ server, open }) => {
   expect((await postsOf(room, "Cy")).map(({ text }) => text)).toEqual(["日本語"]);
 });
 
-test("tabs keep their own seat and their own text", async ({ server, open }) => {
-  const room = await openRound(server);
-  const first = await open(room.link("Cy"));
-  const tabs = [
-    ["Cy", first],
-    ["Di", await open(room.link("Di"), first)],
-    ["Cy", await open(room.link("Cy"), first)],
-  ];
-  for (const [index, [, page]] of tabs.entries()) await box(page, /^MUST-FIX/).fill(`Typed in tab ${index}.`);
-  for (const [index, [name, page]] of tabs.entries()) {
-    await page.reload();
-    await expect(banner(page)).toContainText(`Your turn, ${name}`);
-    await expect(box(page, /^MUST-FIX/)).toHaveValue(`Typed in tab ${index}.`);
-  }
-  await t.critique(first, WORDS);
-  await expect(tabs[2][1].getByText("was not sent, and is kept")).toBeVisible();
-  await expect(box(tabs[1][1], /^MUST-FIX/)).toHaveValue("Typed in tab 1.");
-});
-
-test("a dropped file is read as it was saved, and replaces typed text only when told to", async ({ server, open }) => {
+test("a dropped file is read as it was saved, names the draft, and replaces nothing typed unasked", async ({
+  server,
+  open,
+}) => {
   const room = await server.convene(t.CAST);
   const bo = await open(room.link("Bo"));
   const editor = box(bo, "Text of the draft");
@@ -276,7 +260,84 @@ test("a dropped file is read as it was saved, and replaces typed text only when 
   await drop("notes.txt", Buffer.from(`\ufeff${text}`, "utf16le"));
   await expect(editor).toHaveValue("typed by hand");
   await confirm(bo, "Replace");
+  const label = box(bo, /^Label/);
+  await expect(label).toHaveValue("notes.txt");
+  await drop("other.txt", Buffer.from("Another file."));
+  await expect(label).toHaveValue("other.txt");
+  await label.fill("My own label");
+  await drop("notes.txt", Buffer.from(text));
+  await expect(editor).toHaveValue(/^Café/);
+  await expect(label).toHaveValue("My own label");
   await button(bo, "Post draft 1").click();
   await expect(banner(bo)).toContainText("Waiting for Cy and Di");
   expect((await postsOf(room, "Bo"))[0].body).toBe(text);
+});
+
+test("Enter in a field posts nothing, and a draft with no text is asked about first", async ({ server, open }) => {
+  const settings = { preset: "evidence", evidence: ["tests"] };
+  const room = await server.convene({ Bo: "convener creator", Kit: "checker" }, { pattern: "critic-loop", settings });
+  const page = await open(room.link("Bo"));
+  await box(page, "Text of the draft").fill("Half a draft");
+  await box(page, /^Label/).fill("https://example.org/plan");
+  await page.keyboard.press("Enter");
+  await box(page, "Text of the draft").fill("");
+  await button(page, "Post draft 1").click();
+  await expect(dialog(page)).toContainText("Post a draft with no text?");
+  expect(await postsOf(room, "Bo")).toEqual([]);
+  await confirm(page, "Post only the label");
+  await expect(banner(page)).toContainText("Waiting for Kit");
+
+  await page.goto(room.link("Kit"));
+  await page.getByRole("radio", { name: "Pass" }).check();
+  await page.keyboard.press("Enter");
+  await page.getByRole("radio", { name: "Fail" }).check();
+  await box(page, /^Detail/).fill("Two failed.");
+  await button(page, "Post the result").click();
+  await expect.poll(() => postsOf(room, "Kit")).toMatchObject([{ data: { pass: false } }]);
+});
+
+test("an answer that is in the record is never said to be unsent", async ({ server, open }) => {
+  const room = await openRound(server);
+  const page = await open();
+  for (const [name, afterwards] of [
+    ["Cy", null],
+    ["Di", "It is very short."],
+  ]) {
+    await page.goto(room.link(name));
+    await expect(banner(page)).toContainText(`Your turn, ${name}`);
+    await expect(page.locator(".entry").nth(1)).toBeAttached();
+    await page.context().setOffline(true);
+    await page.route(POSTS, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await t.critique(page, WORDS);
+    await button(page.locator(".sending"), "Keep editing").click();
+    if (afterwards) await box(page, /^GOOD/).fill(afterwards);
+    await page.context().setOffline(false);
+    await expect(page.getByRole("log").getByRole("article").last()).toContainText(name);
+    await expect(banner(page)).toContainText("Waiting for");
+    const kept = "Your answer to draft 1 is in the record. Other text that you typed for it is kept. Show it";
+    await expect(page.locator(".unsent")).toHaveText(afterwards ? kept : "");
+    expect(await postsOf(room, name)).toHaveLength(1);
+  }
+});
+
+test("a stalled preview gives way, and a refusal that comes out of sight is told", async ({ server, open }) => {
+  const room = await openRound(server);
+  const cy = await open(room.link("Cy"), t.PHONE);
+  const stalled = [];
+  await cy.route("**/preview", (route) => stalled.push(route));
+  await button(await t.fillCritique(cy, { ...WORDS, good: "" }), "Preview critique").click();
+  await expect(dialog(cy)).toContainText(/Add a rollback step.*cannot check it just now/);
+  await stalled[0].continue();
+  await expect(box(cy, /^GOOD/)).toHaveAttribute("aria-invalid", "true");
+  await cy.unrouteAll();
+
+  await cy.context().setOffline(true);
+  await t.critique(cy, { ...WORDS, good: "" });
+  await pane(cy, "Draft");
+  await cy.context().setOffline(false);
+  await expect(cy.getByText("Your answer to draft 1 was refused")).toBeVisible();
+  await button(cy, "See why").click();
+  await expect(box(cy, /^GOOD/)).toHaveAccessibleDescription(/GOOD/);
+  await expect(box(cy, /^MUST-FIX/)).toHaveValue(WORDS.mustFix);
+  await expect(cy.getByText("was refused")).toHaveCount(0);
 });

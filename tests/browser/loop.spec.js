@@ -174,6 +174,7 @@ test("parts are posted one by one, checked, and decided in the room's own words"
 
   await button(ada, "Convene again").click();
   await ada.getByLabel("Use another kind of review").check();
+  await ada.getByRole("radio", { name: /^Critique circle/ }).check();
   await confirm(ada, "Convene");
   await expect(cy.getByRole("log")).toContainText("Run 2Critique circle convened.");
 });

@@ -43,10 +43,27 @@ export function asRefusal(error) {
  */
 export const hasStatus = (error, ...statuses) => error instanceof Refused && statuses.includes(error.status);
 
+/** @param {unknown} error */
+export const isPassing = (error) => error instanceof Refused && error.passing;
+
+/** How long somebody who has pressed a button waits for the server, where the page can go on without it. */
+const PATIENCE_MS = 2000;
+
+/**
+ * @template T
+ * @param {Promise<T>} answer
+ * @returns {Promise<T | null>} Null if the server cannot be reached, or is slow.
+ */
+export const promptly = (answer) =>
+  new Promise((resolve, reject) => {
+    setTimeout(resolve, PATIENCE_MS, null);
+    answer.then(resolve, (error) => (isPassing(error) ? resolve(null) : reject(error)));
+  });
+
 /** @param {string} path */
 export const address = (path) => new URL(`api/v1${path}`, document.baseURI);
 
-const unreachable = () =>
+export const unreachable = () =>
   new Refused(
     { code: "unreachable", message: "The server cannot be reached.", hint: "Check your connection and try again." },
     0,

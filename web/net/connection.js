@@ -1,5 +1,5 @@
 // A room's websocket, which resumes after the last entry whenever it has dropped.
-import { address, backOff } from "./api.js";
+import { address, api, backOff, hasStatus } from "./api.js";
 
 const UNAUTHORIZED = 4401;
 const REMOVED = 4403;
@@ -8,7 +8,7 @@ const BEYOND_END = 4409;
 const BEAT_MS = 20_000;
 
 /**
- * @typedef {"connecting" | "live" | "away" | "unauthorized" | "removed"} Standing
+ * @typedef {"connecting" | "live" | "away" | "unauthorized" | "removed" | "deleted"} Standing
  * @typedef {object} Listener
  * @property {() => number} after The last entry that it holds.
  * @property {(frame: Wire.Frame) => void} frame
@@ -23,7 +23,7 @@ export class Connection {
   #silentBeats = 0;
   #retry = 0;
   #life = new AbortController();
-  #url;
+  #path;
   #token;
   #listener;
 
@@ -33,7 +33,7 @@ export class Connection {
    * @param {Listener} listener
    */
   constructor(path, token, listener) {
-    this.#url = address(`${path}/ws`).href.replace(/^http/, "ws");
+    this.#path = path;
     this.#token = token;
     this.#listener = listener;
     const { signal } = this.#life;
@@ -53,7 +53,7 @@ export class Connection {
 
   #open() {
     this.#letGo();
-    const socket = (this.#socket = new WebSocket(this.#url));
+    const socket = (this.#socket = new WebSocket(address(`${this.#path}/ws`).href.replace(/^http/, "ws")));
     this.#silentBeats = 0;
     socket.onopen = () =>
       socket.send(JSON.stringify({ type: "hello", token: this.#token, after: this.#listener.after(), views: true }));
@@ -68,10 +68,29 @@ export class Connection {
     };
     socket.onclose = ({ code }) => {
       if (code === BEYOND_END) this.#listener.rewound();
-      if (code !== UNAUTHORIZED && code !== REMOVED) return this.#dropped();
-      this.close();
-      this.#listener.standing(code === REMOVED ? "removed" : "unauthorized");
+      if (code === REMOVED) this.#shutOut("removed");
+      else if (code === UNAUTHORIZED) this.#askWhy(socket);
+      else this.#dropped();
     };
+  }
+
+  /**
+   * One close code covers an ended token, a deleted room and a hello that came too late. A token that has opened a
+   * room gets a 404 for it only once the room is gone.
+   * @param {WebSocket} socket
+   */
+  async #askWhy(socket) {
+    const outcome = await api("GET", this.#path, this.#token).catch((error) => error);
+    if (this.#socket !== socket) return;
+    if (hasStatus(outcome, 404) && outcome.refusal.code === "not_found") this.#shutOut("deleted");
+    else if (hasStatus(outcome, 401)) this.#shutOut("unauthorized");
+    else this.#dropped();
+  }
+
+  /** @param {Standing} standing */
+  #shutOut(standing) {
+    this.close();
+    this.#listener.standing(standing);
   }
 
   #beat() {

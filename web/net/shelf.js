@@ -36,17 +36,20 @@ class Shelf {
   /**
    * @param {string} key
    * @param {unknown} value
+   * @returns {boolean} Whether it will outlive the page.
    */
   set(key, value) {
     const json = JSON.stringify(value);
     try {
       this.#area?.setItem(PREFIX + key, json);
-      if (this.#area) return void this.#overflow.delete(key);
+      this.#overflow.delete(key);
+      if (this.#area) return true;
     } catch {
       // Full. The older value must go, or a reload would show it as the latest.
       this.#area?.removeItem(PREFIX + key);
     }
     this.#overflow.set(key, json);
+    return false;
   }
 
   /** @param {string} key */

@@ -1,10 +1,10 @@
 // Changing a password and signing out.
 import { account } from "../net/access.js";
-import { api, unfinished } from "../net/api.js";
-import { attempt, onSubmit, toast } from "../ui/dialog.js";
-import { button, el, parts, template } from "../ui/dom.js";
+import { api, promptly, unfinished } from "../net/api.js";
+import { onSubmit, toast } from "../ui/dialog.js";
+import { button, el, fill, parts, template } from "../ui/dom.js";
 import { control } from "../ui/fields.js";
-import { actions, who } from "../ui/pieces.js";
+import { actions, notice, who } from "../ui/pieces.js";
 import { reopen } from "../route.js";
 import { heading, page } from "./frame.js";
 
@@ -22,10 +22,11 @@ const FORM = template(`
     <div class="actions"><button class="primary">Save password</button></div>
   </form>`);
 
-/** @param {string} token */
-export async function accountPage(token) {
-  /** @type {Wire.Me} */
-  const me = await api("GET", "/me", token);
+/**
+ * @param {string} token
+ * @param {Wire.Me} me
+ */
+function passwordForm(token, me) {
   const content = FORM();
   const ui = parts(content);
   control(content, "username").value = me.account ?? "";
@@ -37,12 +38,29 @@ export async function accountPage(token) {
     toast("Your password is saved.");
     reopen();
   });
-  const signOut = async () => {
-    await api("POST", "/logout", token);
-    account.signOut();
-    location.hash = "";
+  return content;
+}
+
+/** @param {string} token */
+async function signOut(token) {
+  const told = account.signOut(token);
+  location.hash = "";
+  if (!(await promptly(told))) toast("You are signed out here. The server is told as soon as it can be reached.");
+}
+
+/** @param {string} token */
+export async function accountPage(token) {
+  const asking = api("GET", "/me", token);
+  const signedIn = el("p.lead", "Signed in");
+  const rest = el("div", notice("warn", "The server cannot be reached. You can still sign out."));
+  /** @param {Wire.Me} me */
+  const draw = (me) => {
+    signedIn.append(" as ", who(me.account));
+    fill(rest, passwordForm(token, me));
   };
-  const leave = actions(button("Sign out", () => attempt(signOut)));
-  const signedIn = el("div.title-row", el("p.lead", "Signed in as ", who(me.account)), leave);
-  return page("Account", "narrow", heading("Account"), signedIn, content);
+  await promptly(asking);
+  // The notice says all that a failure could.
+  asking.then(draw, () => {});
+  const leave = actions(button("Sign out", () => signOut(token)));
+  return page("Account", "narrow", heading("Account"), el("div.title-row", signedIn, leave), rest);
 }

@@ -1,19 +1,24 @@
 // The form that convenes a room.
 import { issuedLinks } from "../net/access.js";
-import { api, serverInfo } from "../net/api.js";
+import { Refused, api, newKey, serverInfo } from "../net/api.js";
 import { Notes } from "../net/notes.js";
 import { device, tab } from "../net/shelf.js";
 import { href } from "../route.js";
 import { onSubmit } from "../ui/dialog.js";
-import { parts, template } from "../ui/dom.js";
-import { control, keepFields, oneLine } from "../ui/fields.js";
+import { button, parts, template } from "../ui/dom.js";
+import { control, edited, nameTyped, noSubmitOnEnter, oneLine } from "../ui/fields.js";
+import { keepFields } from "../ui/keep.js";
+import { actions } from "../ui/pieces.js";
 import { heading, page } from "./frame.js";
 import { PatternFields } from "./pattern-fields.js";
+import { runOf } from "./run-settings.js";
 
 /** @import { Values } from "../ui/fields.js" */
+/** @import { RowList } from "../ui/row-list.js" */
 
 const FORM = template(`
   <form class="stack loose" data-part="form">
+    <input type="hidden" name="key">
     <div class="card stack">
       <label class="field"><span>Title</span>
         <input name="title" dir="auto" placeholder="What is being reviewed?" required></label>
@@ -22,7 +27,7 @@ const FORM = template(`
       </label>
       <div class="columns">
         <label class="field" data-field="name"><span>Your name in the room</span><input name="you" dir="auto" required></label>
-        <label class="field"><span>Besides convening, you</span>
+        <label class="field" data-field="writes"><span>Besides convening, you</span>
           <select name="role">
             <option value="creator">write the drafts</option>
             <option value="critic">critique</option>
@@ -31,7 +36,7 @@ const FORM = template(`
       </div>
       <fieldset data-field="members name role roles"><legend>Others <em>optional</em></legend>
         <small>Each gets a link of their own. You can also invite people afterwards with one link or a QR code.</small>
-        <row-list name="members" noun="a member"><template>
+        <row-list data-part="members" name="members" noun="a member"><template>
           <input name="name" dir="auto" class="wide" aria-label="Member’s name" placeholder="Name">
           <select name="role" aria-label="Role">
             <option value="critic">Critic</option><option value="creator">Creator</option>
@@ -42,31 +47,79 @@ const FORM = template(`
       </fieldset>
     </div>
     <div class="card" data-part="pattern"></div>
-    <div class="actions"><button class="primary">Convene</button><a class="button quiet" href="#">Cancel</a></div>
+    <div class="actions"><button class="primary">Convene</button><a class="button quiet" href="#" data-part="cancel">Cancel</a></div>
   </form>`);
+
+/**
+ * Gives the writing to another member, whose name is asked for next.
+ * @param {HTMLElement} form
+ */
+function separateWriter(form) {
+  const list = /** @type {RowList} */ (parts(form).members);
+  control(form, "role").value = "";
+  if (!list.value.some(({ role }) => role === "creator")) list.value = [...list.value, { role: "creator" }];
+  edited(list);
+  const row = list.querySelectorAll(".row")[list.value.findIndex(({ role }) => role === "creator")];
+  control(row, "name").focus();
+}
+
+/** @param {Values} values */
+function newRoom(values) {
+  const you = { name: nameTyped(values.you), roles: values.role ? ["convener", values.role] : ["convener"] };
+  const others = /** @type {Values[]} */ (values.members)
+    .filter(({ name }) => nameTyped(name))
+    .map(({ name, role, kind }) => ({ name: nameTyped(name), roles: role ? [role] : [], kind }));
+  const { pattern, settings } = runOf(values);
+  const brief = values.brief.trim() || null;
+  return { title: oneLine(values.title) ?? "", pattern, settings: { brief, ...settings }, members: [you, ...others] };
+}
+
+/**
+ * The server's refusal of a second creator, put on the field that made the first.
+ * @param {ReturnType<typeof newRoom>} room
+ */
+function secondWriter({ members }) {
+  const message = "Only one member writes the drafts, unless the work is split into parts.";
+  const yours = members[0].roles.includes("creator");
+  const hint = yours ? "Choose “only keep time” here, or give the other creator another role." : "Choose one creator.";
+  return new Refused({ code: "second_writer", message, hint, field: yours ? "writes" : "members" });
+}
+
+const MADE_ALREADY = new Refused({
+  code: "made_already",
+  message: "Your earlier try did make a room, without what you have changed since.",
+  hint: "It is among your rooms. Press Convene again only if you want a second one.",
+});
 
 /** @param {string} token */
 export async function convenePage(token) {
   const [info, me] = await Promise.all([serverInfo(), api("GET", "/me", token)]);
   const ui = parts(FORM());
-  const pattern = new PatternFields(info.rubrics);
-  ui.pattern.append(pattern);
-  const notes = new Notes("convene");
+  const writerConvenes = () => control(ui.form, "role").value === "creator";
+  const remedy = actions(button("Have someone else write", () => separateWriter(ui.form), ".small"));
+  ui.pattern.append(new PatternFields(info.rubrics, { writerConvenes, remedy }));
+  noSubmitOnEnter(ui.members);
+  // The retry key is kept with the form, so that it holds after a reload and in another tab too.
+  const key = control(ui.form, "key");
+  key.value = newKey();
   // The account that the server made for its operator has no password, and no name that a person chose.
   control(ui.form, "you").value = device.get(`convener/${me.account}`) ?? (me.has_password ? me.account : "");
+  const notes = new Notes(`convene/${me.account}`);
   keepFields(ui.form, notes, "form");
+  ui.cancel.addEventListener("click", () => notes.drop("form"));
 
   onSubmit(ui.form, async (values) => {
-    const you = { name: oneLine(values.you) ?? "", roles: values.role ? ["convener", values.role] : ["convener"] };
-    const others = /** @type {Values[]} */ (values.members)
-      .filter(({ name }) => oneLine(name))
-      .map(({ name, role, kind }) => ({ name: oneLine(name), roles: role ? [role] : [], kind }));
-    const chosen = pattern.chosen(values.brief.trim() || null);
-    const room = { title: oneLine(values.title) ?? "", ...chosen, members: [you, ...others] };
+    const room = newRoom(values);
     /** @type {{ id: string, seats: Record<string, Wire.Seat> }} */
-    const made = await api("POST", "/rooms", token, room);
+    const made = await api("POST", "/rooms", token, { ...room, key: values.key }).catch((error) => {
+      const code = error instanceof Refused && error.refusal.code;
+      if (code !== "key_reused") throw code === "seat_taken" ? secondWriter(room) : error;
+      key.value = newKey();
+      edited(key);
+      throw MADE_ALREADY;
+    });
     for (const [name, seat] of Object.entries(made.seats)) issuedLinks.set(made.id, name, seat);
-    device.set(`convener/${me.account}`, you.name);
+    device.set(`convener/${me.account}`, room.members[0].name);
     tab.set("just-convened", made.id);
     notes.drop("form");
     location.hash = href({ room: made.id });

@@ -1,24 +1,23 @@
 // The fields that choose a run's pattern and settings. A field left blank leaves the server's default in force.
-import { attrs, el, parts, template } from "../ui/dom.js";
-import { control, eachLine, edited, oneLine, readFields } from "../ui/fields.js";
+import { attrs, el, fill, parts, template } from "../ui/dom.js";
+import { control, edited, noSubmitOnEnter, readFields, writeFields } from "../ui/fields.js";
+import { notice } from "../ui/pieces.js";
 import "../ui/row-list.js";
 import { capital } from "../ui/words.js";
+import { KINDS, criterionFields, filledRows, hasCritics } from "./run-settings.js";
 
+/** @import { Child } from "../ui/dom.js" */
 /** @import { Values } from "../ui/fields.js" */
 /** @import { RowList } from "../ui/row-list.js" */
 
-const PRESETS = [
-  ["circle", "Critique circle", "Each critic names one thing to fix. The writer takes it or says why not."],
-  ["panel", "Panel", "Critics score it blind, each through a lens. It ships on a majority with no blocker."],
-  ["rubric", "Hidden rubric", "Critics judge by criteria that the writer never sees, and send back fixes."],
-  ["evidence", "Evidence", "Checks must pass before anyone’s opinion is asked."],
-  ["decision", "Decision", "One of two words: it is good, or it goes back."],
-];
+/** The convener reads everything, so a rubric cannot be hidden from one who also writes. */
+export const NOT_HIDDEN = "will read the rubric and every verdict, so nothing is hidden from the writer.";
 
 const FIELDS = template(`
   <fieldset data-field="pattern preset"><legend>Kind of review</legend>
     <div class="presets" data-part="presets"></div>
   </fieldset>
+  <div data-part="caution" aria-live="polite" hidden></div>
   <label class="field" data-for="evidence" data-field="evidence"><span>Checks</span>
     <small>One on each line. A member with the checker’s role reports them for every draft.</small>
     <textarea name="checks" rows="2" dir="auto" placeholder="tests&#10;links"></textarea></label>
@@ -27,7 +26,7 @@ const FIELDS = template(`
     <row-list name="rubric" noun="a criterion"><template>
       <input name="name" dir="auto" aria-label="Criterion" placeholder="Criterion">
       <textarea name="asks" class="line wide" rows="1" dir="auto" aria-label="What it asks" placeholder="What it asks"></textarea>
-      <input name="part" dir="auto" class="with-parts" data-optional aria-label="Part to redo" placeholder="Part to redo">
+      <input name="part" dir="auto" data-optional aria-label="Part to redo" placeholder="Part to redo">
       <label class="check"><input type="checkbox" name="blocker">Blocker</label>
     </template></row-list>
   </fieldset>
@@ -37,7 +36,7 @@ const FIELDS = template(`
   </div>
   <details class="fold"><summary>More settings</summary><div class="stack">
     <div class="columns">
-      <label class="field"><span>Most rounds</span><input name="max_rounds" type="number" placeholder="Default"></label>
+      <label class="field"><span>Most rounds</span><input name="max_rounds" type="number"></label>
       <label class="field"><span>Minutes for a round</span>
         <input name="turn_timeout_s" type="number" step="any" placeholder="No limit"></label>
       <label class="field"><span>Minutes for a revision</span>
@@ -51,8 +50,8 @@ const FIELDS = template(`
       <label class="check"><input type="checkbox" name="sensitive">Sensitive work: every draft needs a security check</label>
       <div class="columns">
         <label class="field" data-for="panel"><span>Score to pass</span>
-          <input name="min_score" type="number" placeholder="Default"></label>
-        <label class="field"><span>Sources needed</span><input name="min_sources" type="number" placeholder="None"></label>
+          <input name="min_score" type="number" placeholder="Default: 85"></label>
+        <label class="field" data-part="sources"><span>Sources needed</span><input name="min_sources" type="number" placeholder="None"></label>
         <label class="field" data-field="budget"><span>Budget in tokens</span>
           <input name="tokens" type="number" placeholder="No limit"></label>
         <label class="field" data-field="budget"><span>Budget in minutes</span>
@@ -77,105 +76,44 @@ const FIELDS = template(`
     </div>
   </div></details>`);
 
-/** @param {string} text */
-const number = (text) => (text === "" ? null : Number(text));
-
-/** @param {string} minutes */
-export const seconds = (minutes) => (minutes === "" ? null : Math.round(Number(minutes) * 60));
-
-/**
- * @template T
- * @param {T[]} list
- */
-const unlessEmpty = (list) => (list.length ? list : null);
-
-/**
- * The rows in which anything was typed, each field on one line.
- * @param {Values[]} rows
- * @returns {Values[]}
- */
-export function filledRows(rows) {
-  const tidy = (/** @type {unknown} */ value) => (typeof value === "string" ? (oneLine(value) ?? "") : value);
-  return rows
-    .map((row) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, tidy(value)])))
-    .filter((row) => Object.values(row).some((value) => typeof value === "string" && value));
-}
-
-/** @param {Values} values */
-function loopSettings(values) {
-  const { preset } = values;
-  const lenses = filledRows(values.lenses).map(({ critic, lens }) => [critic, lens]);
-  const budget = { tokens: number(values.tokens), seconds: seconds(values.minutes) };
-  const states = { pass: oneLine(values.pass) ?? "good", fail: oneLine(values.fail) ?? "weak" };
-  const criteria = filledRows(values.rubric).map((row) => ({ ...row, part: row.part || null }));
-  const split = filledRows(values.parts).map((row) => ({ ...row, after: eachLine(row.after.replaceAll(",", "\n")) }));
-  return {
-    preset,
-    rubric: preset === "decision" ? null : unlessEmpty(criteria),
-    states: preset === "decision" ? states : null,
-    evidence: unlessEmpty(eachLine(preset === "evidence" ? values.checks : values.first_checks)),
-    min_score: preset === "panel" ? number(values.min_score) : null,
-    min_sources: number(values.min_sources),
-    sensitive: values.sensitive || null,
-    bridge: values.bridge ? "convener" : null,
-    budget: (budget.tokens ?? budget.seconds) === null ? null : budget,
-    lenses: lenses.length ? Object.fromEntries(lenses) : null,
-    parts: unlessEmpty(split),
-  };
-}
-
-/** @type {Record<string, Wire.Pattern>} The pattern of each kind of review. */
-const PATTERN_OF = {
-  circle: "critique-circle",
-  panel: "critic-loop",
-  rubric: "critic-loop",
-  evidence: "critic-loop",
-  decision: "critic-loop",
-};
-
-/** @type {Record<Wire.Pattern, (values: Values) => object>} */
-const OWN_SETTINGS = { "critique-circle": ({ blind }) => ({ blind }), "critic-loop": loopSettings };
-
 export class PatternFields extends HTMLElement {
-  /** @param {Wire.Info["rubrics"]} rubrics Those that ship with the server. */
-  constructor(rubrics) {
+  #ui;
+  #writerConvenes;
+
+  /**
+   * @param {Wire.Info["rubrics"]} rubrics Those that ship with the server.
+   * @param {object} options
+   * @param {() => boolean} options.writerConvenes
+   * @param {Child} options.remedy How to get a writer who does not convene.
+   * @param {Values} [options.start]
+   */
+  constructor(rubrics, { writerConvenes, remedy, start = { preset: "circle" } }) {
     super();
     this.append(FIELDS());
-    const ui = parts(this);
-    for (const [value, name, use] of PRESETS) {
+    this.#writerConvenes = writerConvenes;
+    const ui = (this.#ui = parts(this));
+    for (const [value, { name, use }] of Object.entries(KINDS)) {
       const radio = attrs(el("input"), { type: "radio", name: "preset", value });
       ui.presets.append(el("label.option", radio, el("span", el("strong", name), el("small", use))));
     }
-    control(this, "preset").checked = true;
     for (const [name, criteria] of Object.entries(rubrics)) {
-      const start = attrs(el("button.small", capital(name)), { type: "button" });
-      start.addEventListener("click", () => this.#startFrom(criteria, Object.values(rubrics).flat()));
-      ui.shipped.append(start);
+      const use = attrs(el("button.small", capital(name)), { type: "button" });
+      use.addEventListener("click", () => this.#startFrom(criteria, Object.values(rubrics).flat()));
+      ui.shipped.append(use);
     }
-    this.addEventListener("input", () => this.#showWhatApplies());
+    fill(
+      ui.caution,
+      notice("warn", el("div.stack.tight", el("p", `You convene and also write. You ${NOT_HIDDEN}`), remedy)),
+    );
+    writeFields(this, start);
+    noSubmitOnEnter(this);
   }
 
   connectedCallback() {
     this.classList.add("stack");
+    // A row that is added gives no input event, and what applies also depends on fields outside these.
+    for (const type of ["input", "click"]) this.closest("form")?.addEventListener(type, () => this.#showWhatApplies());
     this.#showWhatApplies();
-  }
-
-  /**
-   * The pattern and settings, as the API takes them. A null asks for the default, whatever an earlier run had.
-   * @param {string | null} brief
-   */
-  chosen(brief) {
-    const values = readFields(this);
-    const pattern = PATTERN_OF[values.preset];
-    const settings = {
-      brief,
-      max_rounds: number(values.max_rounds),
-      turn_timeout_s: seconds(values.turn_timeout_s),
-      creator_timeout_s: seconds(values.creator_timeout_s),
-      chat: values.chat ? "always" : "between",
-      ...OWN_SETTINGS[pattern](values),
-    };
-    return { pattern, settings };
   }
 
   /**
@@ -193,11 +131,19 @@ export class PatternFields extends HTMLElement {
   }
 
   #showWhatApplies() {
-    const { preset, parts: split } = readFields(this);
+    const values = readFields(this);
+    const { preset } = values;
     for (const group of /** @type {NodeListOf<HTMLElement>} */ (this.querySelectorAll("[data-for]"))) {
       group.hidden = !group.dataset.for?.split(" ").includes(preset);
     }
-    this.classList.toggle("has-parts", split.length > 0);
+    const offered = criterionFields(values);
+    for (const row of this.querySelectorAll("[name=rubric] .row")) {
+      control(row, "part").hidden = !offered.part;
+      /** @type {HTMLElement} */ (control(row, "blocker").parentElement).hidden = !offered.blocker;
+    }
+    control(this, "max_rounds").placeholder = KINDS[preset].rounds;
+    this.#ui.sources.hidden = !hasCritics(values);
+    this.#ui.caution.hidden = preset !== "rubric" || !this.#writerConvenes();
   }
 }
 

@@ -4,7 +4,7 @@ import { api, hasStatus } from "../net/api.js";
 import { Notes } from "../net/notes.js";
 import { tab } from "../net/shelf.js";
 import { currentRoute, href, reopen, rewrite, roomPath } from "../route.js";
-import { unsentAnswers } from "../turn/unsent.js";
+import { keptAnswers } from "../turn/unsent.js";
 import { attrs, button, el, link, said } from "../ui/dom.js";
 import { actions, avatar, who } from "../ui/pieces.js";
 import { deadEnd, heading, page } from "./frame.js";
@@ -22,7 +22,7 @@ import { signInPage } from "./sign-in.js";
  * @param {string | null} token
  * @returns {Promise<Wire.View | null>} Null when the token does not open this room.
  */
-async function look(room, token) {
+export async function look(room, token) {
   if (!room || !token) return null;
   return api("GET", roomPath(room), token).catch((error) => {
     if (hasStatus(error, 400, 401, 404)) return null;
@@ -30,14 +30,30 @@ async function look(room, token) {
   });
 }
 
-/** @param {HTMLElement[]} more */
-const wrongLink = (...more) =>
-  deadEnd(
-    "This link does not open a seat",
-    "It may have been cut short or replaced by a newer one, or its seat or room may have been removed. " +
-      "Check that you have the whole link, or ask the convener for a new one.",
-    more,
-  );
+/**
+ * Says why a seat's token opens nothing. A 404 is also what a token gets for another's room, but then it is still good.
+ * @param {string} room
+ * @param {string} token
+ * @param {HTMLElement[]} more
+ */
+async function shutSeat(room, token, more) {
+  const fails = (/** @type {string} */ path) => api("GET", path, token).catch((error) => error);
+  if (room && hasStatus(await fails(roomPath(room)), 404) && hasStatus(await fails("/me"), 401)) {
+    return deadEnd("This room was deleted", "The convener erased it with its whole record.", more);
+  }
+  const advice =
+    "It may have been cut short or replaced by a newer one, or its seat may have been removed. " +
+    "Check that you have the whole link, or ask the convener for a new one.";
+  return deadEnd("This link does not open a seat", advice, more);
+}
+
+/** @param {boolean} named Whether the address asks for one member's seat. */
+function noSeat(named) {
+  const way = "Open the link that you were sent, or ask the convener for a new one.";
+  return named
+    ? deadEnd("This browser does not hold that seat", way)
+    : deadEnd("This room is not among yours", `It was deleted, or you take part in it by a link. ${way}`);
+}
 
 /**
  * @param {string} room
@@ -57,7 +73,10 @@ export async function takeSeat(room, name) {
   const token = arriving ?? held[0]?.token;
   const view = await look(room, token);
   tab.remove(`arriving/${room}`);
-  if (!view) return wrongLink(...(name ? unsentAnswers(new Notes(`${room}/${name}`), () => true, reopen) : []));
+  if (!view) {
+    const kept = token && name ? keptAnswers(new Notes(`${room}/${name}`), reopen) : [];
+    return token ? shutSeat(room, token, kept) : noSeat(name !== null);
+  }
   seats.hold({ room, name: view.you.name, title: view.title, token });
   const route = { room, as: view.you.name };
   if (currentRoute().get("room") === room) rewrite({ ...Object.fromEntries(currentRoute()), ...route });

@@ -1,10 +1,11 @@
 // Signing in, by password or by the link that the server prints, and signing up where that is open.
 import { account } from "../net/access.js";
-import { api, hasStatus, serverInfo } from "../net/api.js";
+import { api, hasStatus, promptly, serverInfo } from "../net/api.js";
 import { tab } from "../net/shelf.js";
 import { reopen, rewrite } from "../route.js";
 import { onSubmit } from "../ui/dialog.js";
 import { el, parts, template } from "../ui/dom.js";
+import { nameTyped } from "../ui/fields.js";
 import { notice } from "../ui/pieces.js";
 import { heading, page } from "./frame.js";
 import { roomsPage } from "./rooms.js";
@@ -29,8 +30,10 @@ const FORM = template(`
 export async function signInPage(why) {
   const content = FORM();
   const ui = parts(content);
-  ui.signUp.hidden = !(await serverInfo()).signup_open;
-  onSubmit(ui.form, async (values, submitter) => {
+  ui.signUp.hidden = true;
+  await promptly(serverInfo().then((info) => (ui.signUp.hidden = !info.signup_open)));
+  onSubmit(ui.form, async ({ name, password }, submitter) => {
+    const values = { name: nameTyped(name), password };
     const { token } = await api("POST", submitter === ui.signUp ? "/accounts" : "/login", null, values);
     account.signIn(token);
     reopen();

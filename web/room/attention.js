@@ -5,16 +5,37 @@ import { standing } from "./standing.js";
 
 /** @import { Room } from "./room.js" */
 
-/** Browsers offer notifications only on HTTPS and on this computer's own address. */
-export const canNotify = () => isSecureContext && "Notification" in window;
+/**
+ * Browsers offer notifications only on HTTPS and on this computer's own address. Phones have the interface, but notify
+ * only through a service worker, and put a tab to sleep once it is out of sight.
+ */
+export function canNotify() {
+  if (!isSecureContext || !("Notification" in window) || /Android/.test(navigator.userAgent)) return false;
+  // Until there is permission, making one shows nothing, and tells whether this browser can.
+  return Notification.permission === "granted" || notify("") !== null;
+}
 
-export const notifies = () => canNotify() && Notification.permission === "granted" && device.get("notify") === true;
+/**
+ * @param {string} title
+ * @param {NotificationOptions} [options]
+ */
+function notify(title, options) {
+  try {
+    return new Notification(title, options);
+  } catch {
+    return null;
+  }
+}
+
+export const notifies = () => device.get("notify") === true && canNotify() && Notification.permission === "granted";
 
 export async function toggleNotifications() {
   const wanted = !notifies();
   const allowed = wanted && (await Notification.requestPermission()) === "granted";
-  device.set("notify", allowed);
-  if (allowed) toast("You will be notified when it is your turn, while this tab is open.");
+  const works = allowed && notify("Notifications are on") !== null;
+  device.set("notify", works);
+  if (works) toast("You will be notified when it is your turn, while this tab is open.");
+  else if (allowed) toast("This browser cannot notify you. The tab’s title says when it is your turn.");
   else toast(wanted ? "The browser blocks notifications from this site." : "Notifications are off.");
 }
 
@@ -33,11 +54,8 @@ export function attend(room, signal) {
     if (!yours || told === occasion()) return;
     told = occasion();
     if (!notifies() || document.hasFocus()) return;
-    try {
-      new Notification(headline, { body: view.title, tag: `${view.id}/${view.you.name}` }).onclick = () => focus();
-    } catch {
-      // Chrome on Android notifies only through a service worker. The title still says it.
-    }
+    const shown = notify(headline, { body: view.title, tag: `${view.id}/${view.you.name}` });
+    if (shown) shown.onclick = () => focus();
   };
   room.addEventListener("change", tell, { signal });
   tell();

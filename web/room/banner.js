@@ -1,14 +1,15 @@
 // The one banner that says whose turn it is, what to do and by when, or how the run ended.
 import { callFinal } from "../turn/final.js";
-import { unsentAnswers } from "../turn/unsent.js";
+import { unsentNotices } from "../turn/unsent.js";
 import { attempt } from "../ui/dialog.js";
 import { attrs, button, el, fill, icon, redraw } from "../ui/dom.js";
 import { actions, avatar, notice, who } from "../ui/pieces.js";
 import { clock, span } from "../ui/words.js";
-import { closeRound, conveneAgain, dispute, nudge } from "./convening.js";
+import { closeRound, dispute, nudge } from "./convening.js";
 import { draftButtons } from "./draft-pane.js";
-import { invite, vacancy } from "./links.js";
+import { invite, vacancy } from "./invites.js";
 import { progress } from "./people.js";
+import { conveneAgain } from "./settings.js";
 import { standing } from "./standing.js";
 
 /** @import { Room } from "./room.js" */
@@ -70,14 +71,14 @@ function timing({ turn: { deadline }, round, settings, end }) {
 /** @param {Room} room */
 export function banner(room) {
   const [emblem, words, due] = [el("div.emblem"), attrs(el("div.words"), { role: "status" }), el("p.due")];
-  const [chips, buttons, unsent] = [el("div.roster"), actions(), el("div.unsent")];
+  const [chips, buttons] = [el("div.roster"), actions()];
   const away = attrs(el("div.away"), { role: "status" });
   const strip = attrs(el("section.banner", emblem, el("div.grow", words, due), chips, buttons), {
     "aria-label": "Turn",
   });
 
   room.watch(() => {
-    const { view, notes, outbox } = room;
+    const { view } = room;
     const { headline, detail, call, tone, symbol } = standing(room);
     strip.className = `banner ${tone}`;
     redraw(emblem, symbol, () => icon(symbol));
@@ -88,18 +89,10 @@ export function banner(room) {
     redraw(buttons, offered, () => !room.shutOut && offers(room, call));
     const offline = "Not connected. Keep writing: what you post is sent as soon as the connection returns.";
     redraw(away, room.standing, () => room.standing === "away" && notice("warn", offline));
-
-    const passed = (/** @type {string} */ name) => {
-      const letter = outbox.letterFrom(name);
-      const current = room.awaited && name.startsWith(`answer/${view.turn.about}/`);
-      return !current && (!letter || Boolean(letter.refusal));
-    };
-    const kept = [notes.names("answer/").filter(passed), room.awaited && view.turn.about];
-    redraw(unsent, kept, () => unsentAnswers(notes, passed, () => room.changed(), room));
   });
   const countdown = setInterval(() => {
     if (strip.isConnected) due.textContent = timing(room.view);
     else clearInterval(countdown);
   }, COUNTDOWN_MS);
-  return el("div.notices", away, strip, unsent);
+  return el("div.notices", away, strip, unsentNotices(room));
 }

@@ -1,11 +1,9 @@
-// The dialogs that keep time, change a run or end it.
-import { serverInfo } from "../net/api.js";
-import { PatternFields, seconds } from "../pages/pattern-fields.js";
+// The dialogs that keep time, end a run or put a room away.
 import { ask, attempt, toast } from "../ui/dialog.js";
-import { attrs, el } from "../ui/dom.js";
-import { control, field, lineBox, oneLine, readFields, select, writeFields } from "../ui/fields.js";
+import { el } from "../ui/dom.js";
+import { field, lineBox, oneLine } from "../ui/fields.js";
 import { listed } from "../ui/words.js";
-import { remind } from "./links.js";
+import { remind } from "./reminders.js";
 
 /** @import { Room } from "./room.js" */
 
@@ -14,12 +12,12 @@ import { remind } from "./links.js";
  * @param {string | null} name Null for everyone who may be nudged.
  */
 export function nudge(room, name) {
-  const { can, members } = room.view;
+  const { can, members, turn } = room.view;
   const names = name ? [name] : can.nudge;
   const offline = members.filter((member) => names.includes(member.name) && !member.online && member.kind === "human");
   return attempt(async () => {
-    await room.act("nudge", { name });
-    if (offline.length) remind(room, offline);
+    await room.act("nudge", { name }, turn.about);
+    if (offline.length) await remind(room, offline);
     else toast(`Nudged ${listed(names)}.`);
   });
 }
@@ -103,78 +101,21 @@ export function leave(room, role) {
   askWithLine(room, { ...question, confirm: "Step down" }, "leaving", "holding", { role });
 }
 
-/** @param {Room} room */
-export function changeSettings(room) {
-  const { settings, can } = room.view;
-  const amount = (/** @type {string} */ name) =>
-    attrs(el("input"), { name, type: "number", step: "any", placeholder: "No limit" });
-  const inMinutes = (/** @type {number | null} */ time) => time && +(time / 60).toFixed(3);
-  const fields = [
-    field("Brief", attrs(el("textarea"), { name: "brief", rows: 3, dir: "auto" })),
-    field("Most rounds", amount("max_rounds")),
-    field("Minutes for a round", amount("turn_timeout_s")),
-    field("Minutes for a revision", amount("creator_timeout_s")),
-    field(
-      "During rounds, who may chat",
-      select("chat", [
-        ["between", "Only the convener"],
-        ["always", "Everyone"],
-      ]),
-    ),
-  ];
-  const content = el("div.stack", ...fields.filter((each) => can.settings.some((name) => control(each, name))));
-  const times = {
-    turn_timeout_s: inMinutes(settings.turn_timeout_s),
-    creator_timeout_s: inMinutes(settings.creator_timeout_s),
-  };
-  writeFields(content, { ...settings, ...times });
-  const before = readFields(content);
-  /** @type {Record<string, (typed: string) => unknown>} */
-  const readers = { max_rounds: Number, turn_timeout_s: seconds, creator_timeout_s: seconds };
-  ask({
-    title: "Change settings",
-    content,
-    confirm: "Save",
-    keep: [room.notes, "dialog/settings"],
-    action(values) {
-      const changes = Object.entries(values)
-        .filter(([name, typed]) => typed !== before[name])
-        .map(([name, typed]) => [name, typed.trim() ? (readers[name] ?? String)(typed) : null]);
-      return changes.length && room.call("PATCH", "", { settings: Object.fromEntries(changes) });
-    },
-  });
-}
-
-/** @param {Room} room */
-export const conveneAgain = (room) =>
+/**
+ * @param {Room} room
+ * @param {boolean} archived
+ */
+export const archive = (room, archived) =>
   attempt(async () => {
-    const pattern = new PatternFields((await serverInfo()).rubrics);
-    const differently = attrs(el("input"), { type: "checkbox", name: "differently" });
-    ask({
-      title: "Convene again",
-      content: [
-        el(
-          "p",
-          "A new run begins with the same members. Drafts and rounds count from 1, and the record keeps both runs.",
-        ),
-        el(
-          "div.stack.reveal",
-          el("label.check", differently, "Use another kind of review, or other settings"),
-          pattern,
-        ),
-      ],
-      confirm: "Convene",
-      keep: [room.notes, "dialog/convene"],
-      action: (values) => room.act("convened", values.differently ? pattern.chosen(room.view.settings.brief) : {}),
-    });
+    await room.call("PUT", "/archived", { archived });
+    const list = madeTheRoom(room.view) ? "your list of rooms" : "the list of the account that made it";
+    const left = `Archived. Its record stays and its links still work, but it has left ${list}.`;
+    toast(archived ? left : `Restored. It is back in ${list}.`);
   });
 
-/** @param {Room} room */
-export const archive = (room) =>
-  attempt(async () => {
-    await room.call("PUT", "/archived", { archived: true });
-    toast("Archived. Its record stays and its links still work, but it has left your list of rooms.");
-  });
+/** @param {Wire.View} view */
+export const madeTheRoom = ({ members, you }) =>
+  members.some(({ name, via }) => name === you.name && via === "account");
 
 /** @param {Room} room */
 export function deleteRoom(room) {

@@ -1,11 +1,13 @@
 // The room's menu: all that a member may do and that the banner does not offer.
 import { href } from "../route.js";
-import { attempt } from "../ui/dialog.js";
+import { attempt, openDialog } from "../ui/dialog.js";
 import { attrs, button, el, fill, icon, link } from "../ui/dom.js";
 import { who } from "../ui/pieces.js";
 import { canNotify, notifies, toggleNotifications } from "./attention.js";
-import { abandon, archive, changeSettings, complete, deleteRoom, leave, stop } from "./convening.js";
-import { addAgent, explainPattern, invite, ownLink } from "./links.js";
+import { abandon, archive, complete, deleteRoom, leave, stop } from "./convening.js";
+import { addAgent, invite } from "./invites.js";
+import { explainPattern, ownLink } from "./links.js";
+import { changeSettings } from "./settings.js";
 
 /** @import { Room } from "./room.js" */
 
@@ -13,8 +15,10 @@ import { addAgent, explainPattern, invite, ownLink } from "./links.js";
 function items(room) {
   const { can, you, end } = room.view;
   const convenes = you.roles.includes("convener");
+  const seat = el("p.muted", who(you.name), ` · ${you.roles.join(", ") || "observer"}`);
+  if (room.shutOut) return [seat, link("Leave this page", "#", ".button")];
   return [
-    el("p.muted", who(you.name), ` · ${you.roles.join(", ") || "observer"}`),
+    seat,
     link("Audit and exports", href({ ...room.route, page: "audit" }), ".button"),
     button("How this works", () => explainPattern(room)),
     canNotify() && button(notifies() ? "Stop notifying me" : "Notify me on my turn", toggleNotifications),
@@ -24,7 +28,7 @@ function items(room) {
     can.join.map((role) => button(`Ask to be a ${role}`, () => attempt(() => room.act("joining", { role })))),
     can.leave.map((role) => button(`Step down as ${role}`, () => leave(room, role))),
     can.complete && button("Finish despite the objection", () => complete(room)),
-    convenes && button("Archive the room", () => archive(room)),
+    convenes && button("Archive the room", () => archive(room, true)),
     can.stop && button("Stop the run", () => stop(room), ".grave"),
     can.abandon && button("Abandon the run", () => abandon(room), ".grave"),
     convenes && end && button("Delete the room", () => deleteRoom(room), ".grave"),
@@ -32,7 +36,18 @@ function items(room) {
 }
 
 /** @param {Room} room */
+function menuAsDialog(room) {
+  const open = () => {
+    const dialog = openDialog("Room menu", el("div.stack.tight", ...items(room)));
+    dialog.addEventListener("click", () => dialog.close(), { capture: true });
+  };
+  return attrs(button(icon("more"), open, ".quiet.square"), { "aria-label": "Room menu" });
+}
+
+/** @param {Room} room */
 export function roomMenu(room) {
+  // Safari has popovers only from version 17.
+  if (!("popover" in HTMLElement.prototype)) return menuAsDialog(room);
   const menu = attrs(el("div.menu"), { id: "room-menu", popover: "" });
   menu.addEventListener("beforetoggle", (event) => event.newState === "open" && fill(menu, ...items(room)));
   menu.addEventListener("click", () => menu.hidePopover(), { capture: true });

@@ -1,7 +1,8 @@
 // The box for chat and for forms typed as plain text, with the messages that have not gone yet.
 import { onSubmit } from "../ui/dialog.js";
 import { button, el, parts, redraw, said, template } from "../ui/dom.js";
-import { clearRefusal, control, edited, isEnter, keepFields, showRefusal, typedRefusalNote } from "../ui/fields.js";
+import { clearRefusal, control, edited, isEnter, isInSight, showRefusal, typedRefusalNote } from "../ui/fields.js";
+import { keepFields } from "../ui/keep.js";
 import { actions } from "../ui/pieces.js";
 
 /** @import { Room } from "./room.js" */
@@ -47,8 +48,10 @@ export function messageBox(room) {
   /** @param {Letter} letter */
   const takeBack = (letter) => {
     text.value = [text.value, letter.post.text].filter(Boolean).join("\n");
+    // Words that were meant for one wait stay tied to it, unless they come back because it has passed.
+    if (!letter.refusal) about.value ||= String(letter.post.about ?? "");
     edited(text);
-    outbox.remove(letter);
+    outbox.takeBack(letter);
     clearRefusal(form);
   };
 
@@ -65,7 +68,7 @@ export function messageBox(room) {
   room.watch(() => {
     text.placeholder = room.view.can.chat ? "Write to the room" : "Chat is paused. A typed form still works.";
     const refused = outbox.letters.find(({ note, refusal }) => !note && refusal);
-    if (refused?.refusal && !text.value && refused.refusal.code !== "stale_draft") {
+    if (refused?.refusal && !text.value && refused.refusal.code !== "stale_draft" && isInSight(form)) {
       takeBack(refused);
       showRefusal(form, { ...refused.refusal, field: "text" });
     }

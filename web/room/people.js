@@ -1,11 +1,14 @@
 // The members of a room: who has posted, who is awaited, who is online, and what the convener may do with each.
 import { issuedLinks } from "../net/access.js";
+import { NOT_HIDDEN } from "../pages/pattern-fields.js";
 import { ask, attempt, openDialog } from "../ui/dialog.js";
 import { attrs, button, el, icon, redraw } from "../ui/dom.js";
-import { actions, avatar, tag, who } from "../ui/pieces.js";
+import { actions, avatar, notice, tag, who } from "../ui/pieces.js";
 import { isolated, seatOrigin } from "../ui/words.js";
 import { askWithLine, nudge } from "./convening.js";
-import { addAgent, invite, remind, showSeat } from "./links.js";
+import { addAgent, invite } from "./invites.js";
+import { reissue, showIssuedSeat } from "./links.js";
+import { remind } from "./reminders.js";
 
 /** @import { Room } from "./room.js" */
 /** @import { Tone } from "../ui/pieces.js" */
@@ -33,35 +36,27 @@ export function progress({ view, entries }, name) {
 
 /**
  * @param {Room} room
- * @param {string} name
+ * @param {Wire.Member} member
  * @param {Wire.Role} role
  */
-function cast(room, name, role) {
+function cast(room, { name, roles }, role) {
   const action = () => room.act("cast", { name, role });
-  if (role !== "convener") return attempt(action);
-  const content = el("p", who(name), " becomes the convener in your place. Only they can hand the room back.");
-  return ask({ title: "Hand the room over?", content, confirm: "Hand over", action });
+  const held = [...roles, role];
+  const unhides = room.view.settings.hide_rubric && held.includes("convener") && held.includes("creator");
+  const caution = unhides && notice("warn", "As convener and creator, ", who(name), ` ${NOT_HIDDEN}`);
+  if (role === "convener") {
+    const words = el("p", who(name), " becomes the convener in your place. Only they can hand the room back.");
+    return ask({ title: "Hand the room over?", content: [words, caution], confirm: "Hand over", action });
+  }
+  if (!caution || role !== "creator") return attempt(action);
+  return ask({ title: `Cast ${isolated(name)} as creator?`, content: caution, confirm: "Cast", action });
 }
 
 /**
  * @param {Room} room
  * @param {Wire.Member} member
  */
-function reissue(room, member) {
-  const path = `/members/${encodeURIComponent(member.name)}/reissue`;
-  ask({
-    title: `Reissue the link of ${isolated(member.name)}?`,
-    content: el("p", "The old link stops working at once, and the record notes that you were handed the new one."),
-    confirm: "Reissue",
-    action: async () => showSeat(room, member, await room.call("POST", path)),
-  });
-}
-
-/**
- * @param {Room} room
- * @param {string} name
- */
-function remove(room, name) {
+function remove(room, { name }) {
   const explains = "Their link stops working. What they posted stays, and removing a critic never makes an approval.";
   const question = { title: `Remove ${isolated(name)}?`, explains, label: "Reason (optional)", confirm: "Remove" };
   askWithLine(room, { ...question, danger: true }, "removed", "reason", { name });
@@ -76,18 +71,22 @@ function choices(room, member) {
   const { can, id, waiting_on, you } = room.view;
   const { name } = member;
   const may = can.members.find((each) => each.name === name);
-  const seat = name === you.name ? null : issuedLinks.get(id, name);
+  const hasLink = may && name !== you.name && issuedLinks.get(id, name);
   /** @type {[offered: unknown, label: string, action: () => unknown][]} */
   const all = [
     [can.nudge.includes(name), "Nudge", () => nudge(room, name)],
-    [may && waiting_on.includes(name) && !member.online, "Copy a reminder", () => remind(room, [member])],
-    [seat, "Show their link", () => seat && showSeat(room, member, seat)],
+    [
+      may && waiting_on.includes(name) && !member.online,
+      "Copy a reminder",
+      () => attempt(() => remind(room, [member])),
+    ],
+    [hasLink, "Show their link", () => showIssuedSeat(room, member)],
   ];
   for (const role of may?.cast ?? []) {
-    all.push([true, role === "convener" ? "Hand the room over" : `Cast as ${role}`, () => cast(room, name, role)]);
+    all.push([true, role === "convener" ? "Hand the room over" : `Cast as ${role}`, () => cast(room, member, role)]);
   }
   all.push([may?.reissue, "Reissue their link", () => reissue(room, member)]);
-  all.push([may?.remove, "Remove from the room", () => remove(room, name)]);
+  all.push([may?.remove, "Remove from the room", () => remove(room, member)]);
   return all.flatMap(([offered, label, action]) => (offered ? [[label, action]] : []));
 }
 
@@ -114,7 +113,7 @@ function memberRow(room, member) {
     ),
     asks_for && tag(`Asks to be ${asks_for}`, "accent"),
     state && tag([icon(state.symbol), state.words], state.tone),
-    choices(room, member).length > 0 && more,
+    !room.shutOut && choices(room, member).length > 0 && more,
   );
 }
 
@@ -124,9 +123,10 @@ export function peoplePane(room) {
   room.watch(() => {
     const { members, can, waiting_on } = room.view;
     const states = members.map(({ name }) => progress(room, name));
-    redraw(pane, [members, can, waiting_on, states], () => [
+    redraw(pane, [members, can, waiting_on, states, room.shutOut], () => [
       el("ul.list.members", ...members.map((member) => memberRow(room, member))),
       can.admit &&
+        !room.shutOut &&
         actions(
           button([icon("people"), "Invite people"], () => invite(room)),
           button([icon("plus"), "Add an agent"], () => addAgent(room)),

@@ -9,8 +9,8 @@ import { attend } from "./attention.js";
 import { banner } from "./banner.js";
 import { Conversation } from "./conversation.js";
 import { DraftPane } from "./draft-pane.js";
+import { shareNewRoom } from "./invites.js";
 import { ledgerPane } from "./ledger.js";
-import { shareNewRoom } from "./links.js";
 import { roomMenu } from "./menu.js";
 import { peoplePane } from "./people.js";
 import { Room } from "./room.js";
@@ -65,6 +65,7 @@ export class RoomPage extends HTMLElement {
     attend(room, signal);
     SIDE_BY_SIDE.addEventListener("change", () => this.#select(this.#pane), { signal });
     addEventListener("storage", () => room.changed(), { signal });
+    document.addEventListener("visibilitychange", () => room.changed(), { signal });
     if (tab.get("just-convened") !== room.view.id) return;
     tab.remove("just-convened");
     shareNewRoom(room);

@@ -1,5 +1,5 @@
 // One member's live copy of a room: its view, its entries and the posts on their way.
-import { api, newKey } from "../net/api.js";
+import { api, isPassing, newKey } from "../net/api.js";
 import { Connection } from "../net/connection.js";
 import { Notes } from "../net/notes.js";
 import { Outbox } from "../net/outbox.js";
@@ -30,6 +30,8 @@ export class Room extends EventTarget {
   #sentKnownTo = 0;
   /** @type {{ path: string, text: Promise<Wire.DraftText> } | null} */
   #lastDraft = null;
+  /** @type {{ key: string, what: string } | null} The last act, if it may or may not have been recorded. */
+  #unanswered = null;
 
   /** @param {Seat} seat */
   constructor({ token, view, route }) {
@@ -51,7 +53,7 @@ export class Room extends EventTarget {
 
   /** Whether the token has stopped working. */
   get shutOut() {
-    return this.standing === "removed" || this.standing === "unauthorized";
+    return ["removed", "unauthorized", "deleted"].includes(this.standing);
   }
 
   get caughtUp() {
@@ -68,7 +70,7 @@ export class Room extends EventTarget {
       rewound: () => location.reload(),
       standing: (standing) => {
         this.standing = standing;
-        if (standing === "live") this.outbox.flush();
+        if (standing === "live") this.outbox.reconnected();
         this.changed();
       },
     });
@@ -106,6 +108,17 @@ export class Room extends EventTarget {
    */
   show(place) {
     this.dispatchEvent(new CustomEvent("show", { detail: place }));
+    // A refusal may have been waiting for its form to come into sight.
+    if (this.outbox.letters.length) this.changed();
+  }
+
+  /**
+   * Shows the form of this member's turn, made again from its note.
+   * @param {string} subject The part or the check.
+   */
+  reopenForm(subject) {
+    this.show({ pane: "turn" });
+    this.dispatchEvent(new CustomEvent("reopen-form", { detail: subject }));
   }
 
   /**
@@ -130,12 +143,19 @@ export class Room extends EventTarget {
 
   /**
    * Posts at once or not at all. A STOP or a CLOSE must not wait in the outbox and then strike a room that has moved on.
+   * Pressed again after a lost answer, it goes under the same key, and so is neither made twice nor refused as done.
    * @param {string} kind
    * @param {object} data
    * @param {number} [about]
    */
-  act(kind, data, about) {
-    return this.#deliver({ key: newKey(), kind, data, about });
+  async act(kind, data, about) {
+    const what = JSON.stringify([this.view.run, this.view.draft, kind, data, about]);
+    const key = this.#unanswered?.what === what ? this.#unanswered.key : newKey();
+    this.#unanswered = null;
+    await this.#deliver({ key, kind, data, about }).catch((error) => {
+      if (isPassing(error)) this.#unanswered = { key, what };
+      throw error;
+    });
   }
 
   /**

@@ -117,9 +117,13 @@ export function standing({ view, awaited, standing: connection }) {
     const detail = "Ask the convener if this is a mistake. What you typed is still here to copy.";
     return { headline: "You are no longer in this room", detail, tone: "bad", symbol: "stop" };
   }
+  if (connection === "deleted") {
+    const detail = "The convener erased it with its whole record. What this page shows is gone once you leave it.";
+    return { headline: "This room was deleted", detail, tone: "bad", symbol: "stop" };
+  }
   if (connection === "unauthorized") {
     const detail =
-      "It was replaced or signed out, or the room was deleted. Sign in again or ask the convener for a new link.";
+      "It was replaced or signed out, or your seat was removed. Sign in again or ask the convener for a new link.";
     return { headline: "Your link has stopped working", detail, tone: "bad", symbol: "stop" };
   }
   if (view.end) {

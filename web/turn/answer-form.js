@@ -1,12 +1,14 @@
 // What every form for a turn shares: it keeps what is typed, echoes its wait, and stays until the server has answered.
-import { Refused } from "../net/api.js";
+import { asRefusal, isPassing, promptly } from "../net/api.js";
 import { card, saying } from "../room/cards.js";
 import { askWithLine } from "../room/convening.js";
 import { ask, onSubmit } from "../ui/dialog.js";
 import { attrs, button, el, fill, said } from "../ui/dom.js";
-import { keepFields, readFields, showRefusal } from "../ui/fields.js";
+import { isInSight, noSubmitOnEnter, readFields, showRefusal } from "../ui/fields.js";
+import { keepFields } from "../ui/keep.js";
 import { notice } from "../ui/pieces.js";
 
+/** @import { Letter } from "../net/outbox.js" */
 /** @import { Room } from "../room/room.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Values } from "../ui/fields.js" */
@@ -16,6 +18,8 @@ import { notice } from "../ui/pieces.js";
  * @property {(values: Values, pressed: string) => Wire.Post} compose `pressed` is the value of the submit button.
  * @property {string} [subject] The part or the check that it is for.
  * @property {string} [previewed] What the post is called, if it is previewed first: a critic has only one.
+ * @property {(post: Wire.Post) => { title: string, content: Child, confirm: string } | null} [doubt] What to ask
+ *   before a post that may not be meant.
  */
 
 /**
@@ -25,19 +29,39 @@ import { notice } from "../ui/pieces.js";
 export const answerNote = ({ about, action, draft }, subject = "") =>
   `answer/${about}/${action}/${draft ?? 0}/${subject}`;
 
+/** @param {string} note A name that `answerNote` made. */
+export function waitOf(note) {
+  const [, about, action, draft, ...subject] = note.split("/");
+  return { about: Number(about), action, draft: Number(draft), subject: subject.join("/") };
+}
+
+/** @param {Wire.Turn} turn */
+export const subjectsOf = ({ parts, checks }) => parts?.map(({ name }) => name) ?? checks ?? [];
+
+/**
+ * The notes of the forms that this member's turn offers.
+ * @param {Room} room
+ */
+export function openNotes({ awaited, view: { turn } }) {
+  const subjects = subjectsOf(turn);
+  return awaited ? (subjects.length ? subjects : [""]).map((subject) => answerNote(turn, subject)) : [];
+}
+
 export class AnswerForm extends HTMLElement {
   /** Ends when the form leaves the page. */
   life = new AbortController();
   #room;
   #note;
   #fields;
+  /** @type {Letter | undefined} */
+  #letter;
   #status = attrs(el("div.sending"), { role: "status" });
 
   /**
    * @param {Room} room
    * @param {Answer} answer
    */
-  constructor(room, { content, compose, subject, previewed }) {
+  constructor(room, { content, compose, subject, previewed, doubt }) {
     super();
     const { about } = room.view.turn;
     this.#room = room;
@@ -45,10 +69,14 @@ export class AnswerForm extends HTMLElement {
     this.#fields = /** @type {HTMLFieldSetElement} */ (el("fieldset.stack", content));
     this.form = attrs(el("form.stack", this.#fields, this.#status), { novalidate: "" });
     this.append(this.form);
-    keepFields(this.form, room.notes, this.#note);
+    keepFields(this.#fields, room.notes, this.#note);
+    if (!previewed) noSubmitOnEnter(this.form);
     onSubmit(this.form, (values, submitter) => {
       const post = { ...compose(values, submitter?.getAttribute("value") ?? ""), about };
-      return previewed ? this.#preview(post, previewed) : this.#send(post);
+      if (previewed) return this.#preview(post, previewed);
+      const question = doubt?.(post);
+      if (!question) return this.#send(post);
+      return ask({ ...question, cancel: "Keep editing", action: () => this.#send(post), owner: this });
     });
     room.addEventListener("change", () => this.#follow(), { signal: this.life.signal });
   }
@@ -77,25 +105,32 @@ export class AnswerForm extends HTMLElement {
    */
   async #preview(post, what) {
     const room = this.#room;
-    const understood = await room.call("POST", "/preview", post).catch((error) => {
-      if (error instanceof Refused && error.passing) return null;
-      throw error;
-    });
-    const content = saying(understood ?? post) ?? { body: said("pre", understood?.text) };
-    const warnings = /** @type {Wire.Warning[]} */ (understood?.warnings ?? []).map(({ message }) => message);
-    if (!understood) warnings.push("The server cannot check it just now. It is sent when the connection returns.");
+    const shown = el("div.stack");
+    /** @param {Wire.Understood | null} understood */
+    const draw = (understood) => {
+      const content = saying(/** @type {any} */ (understood ?? post)) ?? { body: said("pre", understood?.text) };
+      const unchecked = "The server cannot check it just now. It is sent when the connection returns.";
+      const warnings = understood?.warnings.map(({ message }) => message) ?? [unchecked];
+      fill(shown, card(room.view.you.name, content), ...warnings.map((warning) => notice("warn", warning)));
+    };
+    const asking = room.call("POST", "/preview", post);
+    const understood = await promptly(asking);
     if (!this.isConnected) return;
-    ask({
+    draw(understood);
+    const dialog = ask({
       title: `Post this ${what}?`,
-      content: [
-        card(room.view.you.name, content),
-        ...warnings.map((warning) => notice("warn", warning)),
-        el("p.muted", `You have one ${what} in this round, and it cannot be edited afterwards.`),
-      ],
+      content: [shown, el("p.muted", `You have one ${what} in this round, and it cannot be edited afterwards.`)],
       cancel: "Keep editing",
       confirm: `Post ${what}`,
       action: () => this.#send(post),
       owner: this,
+    });
+    if (understood) return;
+    // A slow answer still counts while the question is open.
+    asking.then(draw, (error) => {
+      if (isPassing(error) || !dialog.open) return;
+      dialog.close();
+      showRefusal(this.form, asRefusal(error));
     });
   }
 
@@ -103,19 +138,18 @@ export class AnswerForm extends HTMLElement {
     const { outbox } = this.#room;
     const letter = outbox.letterFrom(this.#note);
     // After the ack the form stays locked, until the view that ends its turn has come.
-    if (!letter) return;
-    this.#fields.disabled = !letter.refusal;
+    if (!letter && this.#letter?.acked) return;
+    this.#letter = letter;
+    this.#fields.disabled = Boolean(letter && !letter.refusal);
     const words = outbox.delay ? `${outbox.delay} Your answer is kept, and will be sent by itself.` : "Sending…";
-    if (letter.refusal) {
+    if (!letter || letter.refusal) {
       fill(this.#status);
+      // Out of sight, the letter stays, and the banner says that it was refused.
+      if (!letter?.refusal || !isInSight(this)) return;
       showRefusal(this.form, letter.refusal);
       outbox.remove(letter);
     } else if (!this.#status.textContent.startsWith(words)) {
-      const takeBack = () => {
-        outbox.remove(letter);
-        this.#fields.disabled = false;
-        fill(this.#status);
-      };
+      const takeBack = () => [outbox.takeBack(letter), this.#follow()];
       fill(this.#status, notice("accent", `${words} `, outbox.delay && button("Keep editing", takeBack, ".small")));
       this.#status.scrollIntoView({ block: "nearest" });
     }

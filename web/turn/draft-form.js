@@ -24,6 +24,7 @@ const EDITOR = template(`
       </div>
       <input type="file" data-part="file" hidden>
       <input type="checkbox" name="crlf" hidden>
+      <input type="hidden" name="file">
     </div>
     <div class="scroll" data-part="rendered" tabindex="0" role="group" aria-label="Preview" hidden></div>
   </div>`);
@@ -65,12 +66,16 @@ function editor(room, start, title) {
     [body.hidden, ui.rendered.hidden] = [shown, !shown];
     if (!shown) return;
     const prose = el("div.prose.sheet");
-    fill(ui.rendered, prose);
+    const waiting = el("p.empty", "Asking the server for the preview…");
+    fill(ui.rendered, body.value.trim() ? waiting : prose);
+    if (!body.value.trim()) return;
     try {
-      if (body.value.trim())
-        await pour(prose, renderedBlocks((await api("POST", "/render", room.token, { text: body.value })).html));
+      const { html } = await api("POST", "/render", room.token, { text: body.value });
+      // The answer to an earlier press finds its place taken.
+      waiting.replaceWith(prose);
+      await pour(prose, renderedBlocks(html));
     } catch (error) {
-      fill(ui.rendered, refusalNote(asRefusal(error)));
+      waiting.replaceWith(refusalNote(asRefusal(error)));
     }
   };
   ui.preview.addEventListener("click", () => preview(!body.hidden));
@@ -83,7 +88,10 @@ function editor(room, start, title) {
       const replace = () => {
         load(text);
         clearRefusal(form);
-        control(form, "label").value ||= file.name;
+        // A label that only names the file before this one goes with that file. One that was typed stays.
+        const [label, last] = [control(form, "label"), control(form, "file")];
+        if (!label.value.trim() || label.value === last.value) label.value = file.name;
+        last.value = file.name;
         edited(body);
         preview(false);
       };
@@ -119,6 +127,12 @@ function editor(room, start, title) {
   return { content, text };
 }
 
+const noText = () => ({
+  title: "Post a draft with no text?",
+  content: el("p", "The critics would get only its label, as for a link. A draft is never edited afterwards."),
+  confirm: "Post only the label",
+});
+
 /**
  * @param {Room} room
  * @param {string} partName Empty where the work has no parts.
@@ -138,7 +152,11 @@ export function draftForm(room, partName) {
   const directives = turn.directives && el("div.recall", labelled("Changes asked for", bullets(turn.directives, "ol")));
   const opens = "Posting opens round 1. A draft is never edited afterwards: changes go into the next one.";
   const first = !part && turn.draft === 1 && el("p.muted", opens);
-  const label = attrs(el("input"), { name: "label", dir: "auto", placeholder: "A title, a version or a link" });
+  const label = attrs(document.createElement("input"), {
+    name: "label",
+    dir: "auto",
+    placeholder: "A title, a version or a link",
+  });
   const post = el("button.primary", part ? "Post this part" : `Post draft ${turn.draft}`);
   const buttons = actions(post);
   buttons.classList.add("commit");
@@ -155,5 +173,6 @@ export function draftForm(room, partName) {
       };
       return { kind: "draft", data, body: values.body.trim() ? text() : undefined };
     },
+    doubt: ({ body }) => (body === undefined && label.value.trim() ? noText() : null),
   });
 }

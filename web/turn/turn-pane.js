@@ -3,6 +3,7 @@ import { attrs, el, fill, said } from "../ui/dom.js";
 import { select } from "../ui/fields.js";
 import { RELOAD } from "../ui/patterns.js";
 import { notice } from "../ui/pieces.js";
+import { subjectsOf } from "./answer-form.js";
 import { critiqueForm } from "./critique-form.js";
 import { draftForm } from "./draft-form.js";
 import { bridgeForm, evidenceForm, rulingForm } from "./loop-forms.js";
@@ -51,7 +52,8 @@ export class TurnPane extends HTMLElement {
   constructor(room) {
     super();
     this.#room = room;
-    room.addEventListener("restored", () => {
+    room.addEventListener("reopen-form", (event) => {
+      this.#subject = /** @type {CustomEvent<string>} */ (event).detail;
       this.#made = "";
       this.#draw();
     });
@@ -60,10 +62,10 @@ export class TurnPane extends HTMLElement {
 
   #draw() {
     const room = this.#room;
-    const { action, about, parts, checks } = room.view.turn;
+    const { action, about } = room.view.turn;
     // A critic needs only the view. The other forms draw on the entries that led to this wait.
     const ready = action === "critique" || room.entries.length >= about;
-    const subjects = parts?.map(({ name }) => name) ?? checks ?? [];
+    const subjects = subjectsOf(room.view.turn);
     if (!subjects.includes(this.#subject)) this.#subject = subjects[0] ?? "";
     const made = JSON.stringify([ready, action, about, this.#subject]);
     if (made !== this.#made) {

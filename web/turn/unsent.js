@@ -1,42 +1,85 @@
-// Answers whose wait passed before they were sent. They are kept and shown, and never sent to the next wait unasked.
+// What was typed for a turn and is not in the record: answers that were refused out of sight, and those whose wait has
+// passed. They are kept and shown, and never sent to the next wait unasked.
 import { openDialog } from "../ui/dialog.js";
-import { button, el, said } from "../ui/dom.js";
+import { attrs, button, el, redraw } from "../ui/dom.js";
+import { eachLine } from "../ui/fields.js";
 import { copyButton } from "../ui/hand-over.js";
+import { keptText } from "../ui/keep.js";
 import { actions, notice } from "../ui/pieces.js";
-import { answerNote } from "./answer-form.js";
+import { answerNote, openNotes, waitOf } from "./answer-form.js";
 
 /** @import { Notes } from "../net/notes.js" */
 /** @import { Room } from "../room/room.js" */
 /** @import { Values } from "../ui/fields.js" */
 
 /** Fields that hold a choice and no words. They are never carried over: a pass is given anew, on the new draft. */
-const CHOICES = /^(stance|result|verdict|ruling|severity|score)\b/;
-const LONGEST_SHOWN = 20_000;
+const CHOICES = /^(stance|result|verdict|ruling|severity|score|occurrence|file)\b/;
 
-/** @type {Record<string, string>} */
-const NOUNS = {
-  critique: "answer to",
-  draft: "text for",
-  evidence: "check of",
-  bridge: "directives for",
-  rule: "ruling on",
+/** @type {Record<string, { noun: string, kinds: string[] }>} Each turn's answer, and the entries that it becomes. */
+const ANSWERS = {
+  critique: { noun: "answer to", kinds: ["critique", "verdict"] },
+  draft: { noun: "text for", kinds: ["draft"] },
+  evidence: { noun: "check of", kinds: ["evidence"] },
+  bridge: { noun: "list of directives for", kinds: ["change_request"] },
+  rule: { noun: "ruling on", kinds: ["ruling"] },
 };
 
 /**
  * @param {Values} values
- * @returns {string}
+ * @returns {[field: string, text: string][]}
  */
+const typed = (values) =>
+  Object.entries(values).flatMap(([field, value]) => {
+    if (Array.isArray(value)) return value.flatMap(typed);
+    return typeof value === "string" && value.trim() && !CHOICES.test(field) ? [[field, value]] : [];
+  });
+
+/** @param {Values} values */
 function inWords(values) {
-  const lines = Object.entries(values).flatMap(([name, value]) => {
-    if (Array.isArray(value)) return value.map(inWords);
-    if (typeof value !== "string" || !value.trim() || CHOICES.test(name)) return [];
-    const label = name
+  const lines = typed(values).map(([field, text]) => {
+    const label = field
       .replace(/[_:]\d$/, "")
       .replace("_", "-")
       .replace(":", " for ");
-    return name === "body" ? value : `${label.replace(/^\S+/, (word) => word.toUpperCase())}: ${value}`;
+    return field === "body" ? text : `${label.replace(/^\S+/, (word) => word.toUpperCase())}: ${text}`;
   });
-  return lines.filter(Boolean).join("\n");
+  return lines.join("\n");
+}
+
+/** @param {string} name */
+function yourAnswer(name) {
+  const { action, draft } = waitOf(name);
+  return `Your ${ANSWERS[action]?.noun ?? "answer to"} ${draft ? `draft ${draft}` : "an earlier turn"}`;
+}
+
+/**
+ * This member's answer to a note's wait, from whichever tab, device or program it came.
+ * @param {Room} room
+ * @param {string} name
+ */
+function recorded(room, name) {
+  const { about, action, subject } = waitOf(name);
+  for (const entry of room.entries.slice(about)) {
+    if (entry.sealed) continue;
+    if (entry.author === room.view.you.name && ANSWERS[action]?.kinds.includes(entry.kind)) {
+      const { part, check } = /** @type {{ part?: string, check?: string }} */ (entry.data);
+      if ((part ?? check ?? "") === subject) return entry;
+    }
+    if (entry.kind === "round_closed" || entry.kind === "done") break;
+  }
+  return null;
+}
+
+/**
+ * Whether an entry has all the words of a note, so that nothing is lost with the note.
+ * @param {Wire.OpenEntry} entry
+ * @param {Values} values
+ */
+function holds(entry, values) {
+  const spaced = (/** @type {string} */ text) => text.replace(/\s+/g, " ").trim();
+  const posted = spaced(`${entry.text} ${entry.body ?? ""}`);
+  const pieces = typed(values).flatMap(([field, text]) => (field === "body" ? text : eachLine(text)));
+  return pieces.every((piece) => posted.includes(spaced(piece)));
 }
 
 /**
@@ -46,53 +89,111 @@ function inWords(values) {
  * @param {Values} values
  */
 function reuse(room, name, values) {
-  const [, , action, , ...subject] = name.split("/");
-  const target = answerNote(room.view.turn, subject.join("/"));
-  if (room.view.turn.action !== action || inWords(room.notes.read(target) ?? {})) return null;
+  const { action, subject } = waitOf(name);
+  const target = answerNote(room.view.turn, subject);
+  const isOpen = room.view.turn.action === action && openNotes(room).includes(target);
+  if (!isOpen || inWords(room.notes.read(target) ?? {})) return null;
   return () => {
     room.notes.write(target, Object.fromEntries(Object.entries(values).filter(([field]) => !CHOICES.test(field))));
-    room.dispatchEvent(new Event("restored"));
-    room.show({ pane: "turn" });
+    room.reopenForm(subject);
   };
 }
 
 /**
- * @param {Notes} notes
- * @param {(name: string) => boolean} hasPassed
- * @param {() => void} changed
- * @param {Room} [room] Left out where the seat no longer opens.
+ * @param {string} words
+ * @param {string} text
+ * @param {() => void} discard
+ * @param {() => (() => void) | null} [findUse]
  */
-export function unsentAnswers(notes, hasPassed, changed, room) {
-  return notes
-    .names("answer/")
-    .filter(hasPassed)
-    .flatMap((name) => {
-      const values = notes.read(name) ?? {};
-      const letter = room?.outbox.letterFrom(name);
-      const text = inWords(values);
-      if (!text && !letter) return [];
-      const [, , action, draft] = name.split("/");
-      const discard = () => {
-        if (letter) room?.outbox.remove(letter);
-        notes.drop(name);
-        changed();
-      };
-      const show = () => {
-        const restore = room && reuse(room, name, values);
-        const finish = (/** @type {(() => void) | null} */ first) => () => [first?.(), discard(), dialog.close()];
-        const dialog = openDialog("Not sent", [
-          el("p", "The room moved on before this was posted, so it has not been sent."),
-          said("pre", text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text),
-          actions(
-            button("Discard", finish(null), ".quiet"),
-            copyButton("Copy", () => text),
-            restore && button("Use it for this turn", finish(restore), ".primary"),
-          ),
-        ]);
-      };
-      const what = `Your ${NOUNS[action] ?? "answer to"} ${Number(draft) ? `draft ${draft}` : "an earlier turn"}`;
-      if (!text)
-        return notice("warn", `${what} came too late, and was not posted. `, button("Dismiss", discard, ".small"));
-      return notice("warn", `${what} was not sent, and is kept. `, button("Show it", show, ".small"));
-    });
+function keptNotice(words, text, discard, findUse) {
+  const show = () => {
+    const use = findUse?.();
+    const finish = (/** @type {(() => void) | null} */ first) => () => [first?.(), discard(), dialog.close()];
+    const dialog = openDialog("Kept for you", [
+      el("p", words),
+      keptText(text),
+      actions(
+        button("Discard", finish(null), ".quiet"),
+        copyButton("Copy", () => text),
+        use && button("Use it for this turn", finish(use), ".primary"),
+      ),
+    ]);
+  };
+  return notice("warn", `${words} `, text ? button("Show it", show, ".small") : button("Dismiss", discard, ".small"));
 }
+
+/**
+ * @param {Room} room
+ * @param {string} name The note of a wait that has passed.
+ */
+function leftOver(room, name) {
+  const { notes, outbox } = room;
+  const [entry, letter] = [recorded(room, name), outbox.letterFrom(name)];
+  return notes.versions(name).flatMap((version) => {
+    const values = notes.readVersion(version) ?? {};
+    const isLetter = letter !== undefined && (letter.version ?? version) === version;
+    const text = entry && holds(entry, values) ? "" : inWords(values);
+    const discard = () => {
+      if (isLetter) outbox.remove(letter);
+      notes.dropVersion(version);
+      room.changed();
+    };
+    if (!text && !isLetter) {
+      discard();
+      return [];
+    }
+    const fate = entry
+      ? `is in the record. ${text ? "Other text that you typed for it is kept." : "It cannot be given a second time."}`
+      : text
+        ? "was not sent, and is kept."
+        : "came too late, and was not posted.";
+    return keptNotice(`${yourAnswer(name)} ${fate}`, text, discard, () => reuse(room, name, values));
+  });
+}
+
+/**
+ * A form that is in sight shows its own refusal, and takes the letter away.
+ * @param {Room} room
+ * @param {string | undefined} name Left out for a message.
+ */
+function refusedUnseen(room, name) {
+  const open = () => (name ? room.reopenForm(waitOf(name).subject) : room.show({ pane: "conversation" }));
+  const what = name ? yourAnswer(name) : "Your message";
+  return notice("bad", `${what} was refused, and is not posted. `, button("See why", open, ".small"));
+}
+
+/** @param {Room} room */
+export function unsentNotices(room) {
+  const notices = attrs(el("div.unsent"), { "aria-live": "polite" });
+  const draw = () => {
+    // Only the whole record can say what was posted.
+    if (!room.caughtUp) return;
+    const { notes, outbox } = room;
+    const open = openNotes(room);
+    const refused = outbox.letters.filter(({ note, refusal }) => refusal && (!note || open.includes(note)));
+    const onItsWay = outbox.letters.filter(({ refusal }) => !refusal).map(({ note }) => note);
+    const passed = notes.names("answer/").filter((name) => !open.includes(name) && !onItsWay.includes(name));
+    const versions = passed.map((name) => [notes.versions(name), Boolean(recorded(room, name))]);
+    redraw(notices, [refused.map(({ key }) => key), versions], () => [
+      [...new Set(refused.map(({ note }) => note))].map((name) => refusedUnseen(room, name)),
+      passed.flatMap((name) => leftOver(room, name)),
+    ]);
+  };
+  // The forms hear of a change first.
+  room.watch(() => queueMicrotask(draw));
+  return notices;
+}
+
+/**
+ * What was typed in a seat that no longer opens, whose record cannot be asked what became of it.
+ * @param {Notes} notes
+ * @param {() => void} changed
+ */
+export const keptAnswers = (notes, changed) =>
+  notes.names("answer/").flatMap((name) =>
+    notes.versions(name).flatMap((version) => {
+      const text = inWords(notes.readVersion(version) ?? {});
+      const discard = () => [notes.dropVersion(version), changed()];
+      return text ? keptNotice(`${yourAnswer(name)} is still kept in this browser.`, text, discard) : [];
+    }),
+  );

@@ -1,6 +1,6 @@
 // A loop critic's form, for each of the three kinds of verdict. Nothing in it is chosen beforehand.
 import { unfinished } from "../net/api.js";
-import { filledRows } from "../pages/pattern-fields.js";
+import { filledRows } from "../pages/run-settings.js";
 import { labelled } from "../room/judgments.js";
 import { rubricList } from "../room/scorecard.js";
 import { attrs, el, said, template } from "../ui/dom.js";

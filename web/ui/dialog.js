@@ -1,7 +1,8 @@
 // Dialogs and toasts, and forms that wait for the server's answer.
 import { Refused, asRefusal } from "../net/api.js";
 import { attrs, button, el, icon } from "./dom.js";
-import { clearRefusal, invalidField, isEnter, keepFields, readFields, showRefusal } from "./fields.js";
+import { clearRefusal, invalidField, isEnter, readFields, showRefusal } from "./fields.js";
+import { keepFields } from "./keep.js";
 import { actions } from "./pieces.js";
 import { inFormWords } from "./refusal-words.js";
 
@@ -92,7 +93,7 @@ export function openDialog(title, content, owner = document.body) {
  * @param {(values: Values) => unknown} question.action
  * @param {string} [question.cancel]
  * @param {boolean} [question.danger]
- * @param {[Notes, string]} [question.keep] Where what is typed outlives the dialog and the page.
+ * @param {[Notes, string]} [question.keep] Where what is typed outlives the page, until the dialog is closed.
  * @param {Element} [question.owner]
  */
 export function ask({ title, content, confirm, action, cancel = "Cancel", danger, keep, owner }) {
@@ -104,9 +105,9 @@ export function ask({ title, content, confirm, action, cancel = "Cancel", danger
   if (keep) keepFields(form, ...keep);
   onSubmit(form, async (values) => {
     await action(values);
-    keep?.[0].drop(keep[1]);
     dialog.close();
   });
   const dialog = openDialog(title, form, owner);
+  dialog.addEventListener("close", () => keep?.[0].drop(keep[1]));
   return dialog;
 }

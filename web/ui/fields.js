@@ -1,10 +1,9 @@
-// Reads, restores and keeps what is in a form, and puts a refusal beside the field at fault.
+// Reads and writes what is in a form, and puts a refusal beside the field at fault.
 import { attrs, el, said } from "./dom.js";
 import { findFault, isOffered, labelOf } from "./fault.js";
 import { fold } from "./pieces.js";
 import { inFormWords } from "./refusal-words.js";
 
-/** @import { Notes } from "../net/notes.js" */
 /** @typedef {Record<string, any>} Values Strings, booleans for checkboxes, and lists of values for a row-list. */
 
 /**
@@ -47,22 +46,14 @@ export function writeFields(root, values) {
   }
 }
 
-/**
- * Restores a form from its note, and from now on writes every change there.
- * @param {HTMLElement} form
- * @param {Notes} notes
- * @param {string} key
- */
-export function keepFields(form, notes, key) {
-  writeFields(form, notes.read(key) ?? {});
-  form.addEventListener("input", () => notes.write(key, readFields(form)));
-}
-
 /** @param {Element} field Whose value a script has set, which the form must keep as if it were typed. */
 export const edited = (field) => field.dispatchEvent(new Event("input", { bubbles: true }));
 
 /** @param {string | undefined} text */
 export const oneLine = (text) => text?.replace(/\s*[\r\n]\s*/g, " ").trim() || null;
+
+/** @param {string} text A name, to which a phone's keyboard or a paste may have added spaces. */
+export const nameTyped = (text) => text.replace(/\s+/g, " ").trim();
 
 /** @param {string | undefined} text */
 export const eachLine = (text = "") => text.split("\n").flatMap((line) => line.trim() || []);
@@ -72,6 +63,18 @@ export const eachLine = (text = "") => text.split("\n").flatMap((line) => line.t
  * @param {KeyboardEvent} event
  */
 export const isEnter = (event) => event.key === "Enter" && !event.isComposing && event.keyCode !== 229;
+
+/** @param {HTMLElement} part Of a form that does something for good, which a stray Enter in a field must not do. */
+export const noSubmitOnEnter = (part) =>
+  part.addEventListener("keydown", (event) => {
+    if (isEnter(event) && event.target instanceof Element && event.target.matches("input, select")) {
+      event.preventDefault();
+    }
+  });
+
+/** @param {Element} form Whether a refusal that is put in it will be seen. */
+export const isInSight = (form) =>
+  !document.hidden && form.isConnected && getComputedStyle(form).visibility === "visible";
 
 /**
  * @param {string} label

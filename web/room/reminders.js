@@ -1,0 +1,54 @@
+// A nudge reaches only those who have the room open, so the others get a message that the convener sends.
+import { issuedLinks } from "../net/access.js";
+import { href } from "../route.js";
+import { button, el, fill, said } from "../ui/dom.js";
+import { copyButton } from "../ui/hand-over.js";
+import { actions } from "../ui/pieces.js";
+import { clock, isolated } from "../ui/words.js";
+import { linksDialog, reissue } from "./links.js";
+
+/** @import { Room } from "./room.js" */
+
+/**
+ * The way back for a member whose link is not at hand. An address with no secret opens a seat only in a browser that
+ * holds it, which is known of one who joined by invite and has not been given another link since.
+ * @param {Room} room
+ * @param {Wire.Member} member
+ */
+function wayBack({ view, entries }, { name, via }) {
+  const address = (/** @type {string | null} */ as) => new URL(href({ room: view.id, as }), location.href);
+  if (via === "account") return `${address(null)} (signed in to your account)`;
+  const reissued = entries.some((entry) => !entry.sealed && entry.kind === "reissued" && entry.data.name === name);
+  return via === "invite" && !reissued ? `${address(name)} (in the browser in which you joined)` : null;
+}
+
+/**
+ * @param {Room} room
+ * @param {Wire.Member} member
+ */
+async function reminder(room, member) {
+  const { id, title, turn } = room.view;
+  const opening = `${member.name}, it is your turn in “${title}”${turn.deadline ? `, due by ${clock(turn.deadline)}` : ""}`;
+  const holder = el("div.stack.tight");
+  /** @param {Wire.Seat | null} seat */
+  const draw = (seat) => {
+    const way = seat?.link ?? wayBack(room, member);
+    const text = way ? `${opening}: ${way}` : `${opening}. Open the link that you were sent.`;
+    const copy = copyButton("Copy", () => text, ".small");
+    const renew = button(`Put in a new link for ${isolated(member.name)}`, () => reissue(room, member, draw), ".small");
+    const lacking = !way && el("p.muted", "This tab does not have their link. If they do not have it either:");
+    fill(holder, el("div.copy-field", said("pre", text), copy), lacking, !seat && actions(renew));
+  };
+  draw(await issuedLinks.working(id, member.name));
+  return holder;
+}
+
+/**
+ * @param {Room} room
+ * @param {Wire.Member[]} members
+ */
+export async function remind(room, members) {
+  const reminders = await Promise.all(members.map((member) => reminder(room, member)));
+  const words = el("p", "They are offline, so they will not see the nudge. Send them this yourself.");
+  linksDialog("Send a reminder", words, reminders);
+}
