@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Stores what this release writes, for later releases to open: a backup, each room's export, and the seats' links.
+# Stores what this release writes, for later releases to open: a backup, its rooms' exports and seats' links, and the
+# records of many more rooms.
 # The passwords, tokens and signing key in it open nothing else.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -10,7 +11,7 @@ mkdir "$out"
 unset DATABASE_URL "${!CRITROOM_@}"
 CRITROOM_DATA_DIR=$(mktemp -d)
 export CRITROOM_DATA_DIR
-"$binary" serve --listen 127.0.0.1:0 --log-level warn >/dev/null &
+"$binary" serve --listen 127.0.0.1:0 --log-level warn --rate-limit 0 >/dev/null &
 server=$!
 trap 'kill $server; wait; rm -rf "$CRITROOM_DATA_DIR"' EXIT
 until [[ -e $CRITROOM_DATA_DIR/credential.json ]]; do
@@ -71,3 +72,5 @@ say Cy 'VERDICT: PASS\nCRITERION SCORES:\n- Rigour: PASS — they agree'
 save
 
 "$binary" backup "$out/database.pgdump"
+
+./play.py "$binary" "$CRITROOM_DATA_DIR/credential.json" "$out/records.jsonl.gz"
