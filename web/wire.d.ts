@@ -1,267 +1,929 @@
-// The parts of the API that this client reads and sends. /api/v1/openapi.json describes all of it.
+// Made from the server's Rust types. Do not edit: `UPDATE=1 cargo test --test e2e generated` writes it again.
 
 declare namespace Wire {
-  type Role = "convener" | "creator" | "critic" | "checker";
-  type Pattern = "critique-circle" | "critic-loop";
-  type Phase = "gathering" | "checking" | "critiquing" | "escalated" | "bridging" | "revising" | "done";
-  type Status = "unanswered" | "taken" | "declined" | "noted";
-  type Severity = "blocker" | "major" | "minor" | "nit";
-  type Rule = "continue" | "accept" | "abandon";
-  type Escalation = "security" | "round_limit" | "budget" | "stuck" | "nothing_new" | "dispute";
-
-  type Refusal = { code: string; message: string; hint?: string; field?: string };
-  type Warning = { code: string; message: string };
-  type Post = { text?: string; kind?: string; data?: object; body?: string; about?: number };
-  type Ack = { seq: number; hash: string; duplicate: boolean; warnings: Warning[] };
-  type Understood = { kind: string; data: object; text: string; warnings: Warning[] };
-  type OpenInvite = { id: string; role: string; uses_left: number; expires_at: string };
-  type Seat = { token: string; link: string };
-  type Info = { version: string; signup_open: boolean; loopback: boolean; rubrics: Record<string, Criterion[]> };
-  type Me = { account: string | null; has_password: boolean };
-  type DraftText = { run: number; draft: number; label: string | null; text: string | null; html?: string[] };
-  type Span = { op: "same" | "added" | "removed"; text: string };
-
-  type Criterion = { name: string; asks: string; blocker: boolean; part: string | null };
-  type Settings = {
-    max_rounds: number | null;
-    turn_timeout_s: number | null;
-    creator_timeout_s: number | null;
-    blind: boolean;
-    chat: "between" | "always";
-    brief: string | null;
-    preset?: string;
-    form?: "criteria" | "graded" | "decision";
-    vote?: "all" | "majority";
-    hide_rubric?: boolean;
-    min_score?: number;
-    min_sources?: number;
-    states?: { pass: string; fail: string };
-    evidence?: string[];
-    rubric?: Criterion[];
-    sensitive?: boolean;
-    bridge?: "server" | "convener";
-    budget?: { tokens: number | null; seconds: number | null } | null;
-    lenses?: Record<string, string>;
-    parts?: { name: string; creator: string; after: string[] }[];
+  /** Names the entry that a post became. It is sent only after that entry is committed. */
+  type Ack = {
+    duplicate: boolean;
+    hash: Digest;
+    seq: Seq;
+    warnings: Array<Warning>;
   };
-
-  type Member = {
-    name: string;
-    kind: "human" | "agent";
-    roles: Role[];
-    via: "issued" | "invite" | "account";
-    account?: string;
+  type Action = "draft" | "critique" | "evidence" | "bridge" | "rule" | "wait" | "none";
+  /** One Took or Declined of a change note. */
+  type Answer = {
+    text: string;
+    /** A critic (`Cy`), a ledger item (`r1/Cy`), or nobody. */
+    to: string | null;
+    took: boolean;
   };
-  type MemberView = Member & { asks_for: Role | null; online: boolean; working: boolean };
-  type DraftView = { draft: number; label: string | null; entries: number[]; sha256: string | null };
-  type LedgerItem = {
-    id: string;
-    critic: string;
-    round: number;
-    draft: number;
-    seq: number;
-    must_fix: string;
-    at: string | null;
-    status: Status;
-    answer: string | null;
-    answer_seq: number | null;
-    answered_in: number | null;
-    repeated: boolean;
-    open: boolean;
+  type Archived = {
+    archived?: boolean;
   };
-  type Turn = {
-    action: "draft" | "critique" | "evidence" | "bridge" | "rule" | "wait" | "none";
-    draft: number | null;
-    about: number;
-    deadline: string | null;
-    template: string | null;
-    owed?: string[];
-    directives?: string[];
-    reviewed?: DraftView;
-    parts?: { name: string; previous: number | null; after: number[] }[];
-    checks?: string[];
-    lens?: string;
-  };
-  type Can = {
-    chat: boolean;
-    abstain: boolean;
-    final: number[];
-    dispute: boolean;
-    nudge: string[];
-    close: boolean;
-    stop: boolean;
-    complete: boolean;
-    abandon: boolean;
-    rule: Rule[];
-    convene: boolean;
-    admit: Role[] | null;
-    members: { name: string; cast: Role[]; remove: boolean; reissue: boolean }[];
-    join: Role[];
-    leave: Role[];
-    settings: string[];
-  };
-  type End = {
-    outcome: "completed" | "abandoned" | "switched";
-    reason: string;
-    approved: boolean;
-    draft: number | null;
-    rounds: number;
-    open: string[];
-    result: string | null;
-    next: string | null;
-  };
-  type View = {
-    id: string;
+  /** It holds nothing but what its reader may see. */
+  type Audit = {
+    head: Seq;
+    head_hash: Digest;
+    /** Everyone who has ever had a seat. */
+    members: Array<AuditMember>;
+    room: string;
+    runs: Array<AuditRun>;
+    /** How many entries are sealed from the reader, and so are not accounted for. */
+    sealed: number;
     title: string;
-    pattern: Pattern;
-    settings: Settings;
-    head: number;
-    run: number;
-    phase: Phase;
-    draft: number;
-    round: number;
-    objection: boolean;
-    under_review: number | null;
-    members: MemberView[];
-    roster: string[];
-    posted: string[];
-    waiting_on: string[];
-    nudged: string[];
-    drafts: DraftView[];
-    ledger: LedgerItem[];
-    escalation: Escalation | null;
-    scorecard: Scorecard | null;
-    end: End | null;
-    you: { name: string; roles: Role[] };
-    turn: Turn;
-    can: Can;
   };
-  type RoomSummary = Pick<View, "id" | "title" | "pattern" | "phase" | "draft" | "round" | "waiting_on" | "end"> & {
-    you: string;
-    your_turn: boolean;
-    archived: boolean;
-    updated_at: string;
+  /** A circle's MUST-FIX, or a loop's finding. */
+  type AuditItem = {
+    answer: string | null;
+    answer_seq: Seq | null;
+    /** A MUST-FIX's quotation, or a finding's location. */
+    at: string | null;
+    critic: Name;
+    diff: Revision | null;
+    draft: DraftNumber;
+    id: string;
+    /** A finding is open until critics have judged a later draft. */
+    open: boolean;
+    repeated: boolean;
+    round: RoundNumber;
+    security: boolean;
+    seq: Seq;
+    severity: Severity | null;
+    status: Status | null;
+    text: string;
+  };
+  type AuditMember = {
+    account: string | null;
+    joined: Seq;
+    kind: Kind;
+    name: Name;
+    reissued: Array<Seq>;
+    removed: Removal | null;
+    /** Every role they have held. */
+    roles: Array<Role>;
+    /** How the seat was first got. After a reissue the convener has seen its token, however that was. */
+    via: Via;
+  };
+  type AuditRound = {
+    absent: Array<Name>;
+    closed: boolean;
+    declined: number;
+    draft: DraftNumber;
+    dropped: Array<Name>;
+    objected: Array<Name>;
+    passed: Array<Name>;
+    /** Its items, and how many of them were taken and declined. */
+    raised: number;
+    round: RoundNumber;
+    score: number | null;
+    /** Those whose answers are sealed from the reader. */
+    sealed: Array<Name>;
+    taken: number;
+  };
+  type AuditRun = {
+    drafts: Array<DraftView>;
+    end: End | null;
+    end_hash: Digest | null;
+    /** In the order raised. */
+    items: Array<AuditItem>;
+    pattern: Pattern;
+    rounds: Array<AuditRound>;
+    run: number;
+    scorecard: Scorecard | null;
+    settings: Settings;
+  };
+  /** Who turns a failed round's findings into directives. */
+  type Bridge = "server" | "convener";
+  type Budget = {
+    seconds: number | null;
+    tokens: number | null;
+  };
+  /** What the member may do now, besides answering their turn. A client offers these and repeats no rule. */
+  type Can = {
+    /** DONE `abandoned` or `switched`. */
+    abandon: boolean;
+    abstain: boolean;
+    /** The roles that a new member or an invite may have. Null when this member cannot add anyone. */
+    admit: Array<Role> | null;
+    chat: boolean;
+    close: boolean;
+    /** DONE `completed`, after an objection round. */
+    complete: boolean;
+    convene: boolean;
+    dispute: boolean;
+    /** The drafts that FINAL may name. */
+    final: Array<DraftNumber>;
+    /** The roles to ask for with JOINING. */
+    join: Array<Role>;
+    leave: Array<Role>;
+    /** What the convener may do with each member. */
+    members: Array<CanWith>;
+    /** The members who may be nudged. */
+    nudge: Array<Name>;
+    rule: Array<Rule>;
+    /** The settings that may be changed. */
+    settings: Array<string>;
+    stop: boolean;
+  };
+  type CanWith = {
+    cast: Array<Role>;
+    name: Name;
+    reissue: boolean;
+    remove: boolean;
+  };
+  type Cast = {
+    name: Name;
+    role: Role;
+  };
+  type ChangeRequest = {
+    directives: Array<string>;
+    /** The draft that was reviewed. */
+    draft: DraftNumber;
+    /** The parts to redo, in a loop that has parts. */
+    parts: Array<string>;
+  };
+  type Chat = {
+    text: string;
+  };
+  type ClientFrame = {
+    after?: Seq;
+    token: string;
+    type: "hello";
+    /** Asks for a `view` frame whenever the room view changes. */
+    views?: boolean;
+  } | Post & {
+    type: "post";
+  } | {
+    type: "working";
+    working: boolean;
+  } | {
+    type: "ping";
+  };
+  type Close = {
+    round: RoundNumber | null;
+  };
+  /** Why a request was refused. */
+  type Code = string;
+  type Convened = {
+    members: Array<Member>;
+    pattern: Pattern;
+    rules: Rules;
+    settings: Settings;
+    title: string;
+  };
+  /** Findings by severity. */
+  type Counts = {
+    blocker: number;
+    major: number;
+    minor: number;
+    nit: number;
+  };
+  type Credentials = {
+    name: string;
+    password: string;
+  };
+  type Criterion = {
+    asks: string;
+    /** Failing it is a blocker. */
+    blocker?: boolean;
+    name: string;
+    /** The part to redo when it fails. */
+    part: string | null;
+  };
+  /** A critique as the wire and the record spell it. */
+  type Critique = {
+    at: string | null;
+    critic: Name | null;
+    draft: DraftNumber;
+    good: string | null;
+    must_fix: string | null;
+    pass: boolean;
+    suggest: Array<string>;
+  };
+  type Critiqued = Critique & {
+    /** The same critic raised this MUST-FIX in the round before. */
+    repeated?: boolean;
+  };
+  type Difference = {
+    spans: Array<Span>;
+  };
+  /** A SHA-256 hash, in lower-case hex. The default, all zeros, is the `prev` of a first entry. */
+  type Digest = string;
+  type Dispute = {
+    /** The requirement in question. */
+    reason: string;
+  };
+  type Draft = {
+    answers: Array<Answer>;
+    draft: DraftNumber;
+    /** All that follows the number in the header. In a loop with parts, the room takes the part's name off its front. */
+    label: string | null;
+    part?: string;
+  };
+  /** A draft's place in its run, from 1. */
+  type DraftNumber = number;
+  type DraftText = {
+    draft: DraftNumber;
+    /** The text as sanitised HTML, one string for each run of top-level blocks. Only with `html=true`. */
+    html?: Array<string>;
+    label: string | null;
+    run: number;
+    /** Null for a draft that is only a label. */
+    text: string | null;
+  };
+  type DraftView = {
+    draft: DraftNumber;
+    /** The entry that holds the draft, or one for each part in order. Their bodies, with a blank line between each, are its text. */
+    entries: Array<Seq>;
+    label: string | null;
+    sha256: Digest | null;
+  };
+  type Drafted = Draft & {
+    /** What the change note did to the ledger. */
+    settled: Array<Settled>;
+    sha256: Digest | null;
+    /** Of the whole draft's text, on the part that completes it. */
+    whole?: Digest;
+  };
+  type Drawing = {
+    svg: string;
+  };
+  /** How a run ended. */
+  type End = {
+    approved: boolean;
+    draft: DraftNumber | null;
+    next: string | null;
+    /** The ids of the ledger's open items. */
+    open: Array<string>;
+    outcome: Outcome;
+    reason: EndReason;
+    record: string | null;
+    /** These three are a member's own words, if a member's DONE ended the run and gave them. */
+    result: string | null;
+    /** Rounds opened. */
+    rounds: number;
+    sha256: Digest | null;
+  };
+  type EndReason = "final" | "all_pass" | "round_limit" | "stop" | "ruling" | "abandoned" | "switched" | "timeout" | "passed";
+  /** An entry as a reader gets it. `id`, `text` and `data` are its content, which a sealed entry comes without. */
+  type AnyEntry = {
+    at: Timestamp;
+    author: Name | null;
+    /** A draft's inline text. */
+    body?: string;
+    data: object | null;
+    digest: Digest;
+    hash: Digest;
+    id?: string;
+    kind: string;
+    prev: Digest;
+    /** Earlier entries, in full, whose seal this one lifts for the reader. */
+    reveals?: Array<Entry>;
+    room: string;
+    run: number;
+    sealed?: boolean;
+    seq: Seq;
+    text?: string;
+    v: number;
+  };
+  type ErrorBody = {
+    error: Refusal;
+  };
+  type Escalated = {
+    escalation: Escalation;
+  };
+  type Escalation = "security" | "round_limit" | "budget" | "stuck" | "nothing_new" | "dispute";
+  /** An entry's `kind` and `data`. */
+  type Event = {
+    data: Convened;
+    kind: "convened";
+  } | {
+    /** A hidden rubric, which follows the `convened` or `settings` entry that leaves it out. */
+    data: Guidance;
+    kind: "rubric";
+  } | {
+    data: SettingsChanged;
+    kind: "settings";
+  } | {
+    data: Member;
+    kind: "joined";
+  } | {
+    data: Joining;
+    kind: "joining";
+  } | {
+    data: Cast;
+    kind: "cast";
+  } | {
+    data: Leaving;
+    kind: "leaving";
+  } | {
+    data: Remove;
+    kind: "removed";
+  } | {
+    data: Reissued;
+    kind: "reissued";
+  } | {
+    data: Chat;
+    kind: "chat";
+  } | {
+    data: Drafted;
+    kind: "draft";
+  } | {
+    data: Critiqued;
+    kind: "critique";
+  } | {
+    data: FinalCalled;
+    kind: "final";
+  } | {
+    data: Reason;
+    kind: "abstain";
+  } | {
+    data: Nudged;
+    kind: "nudge";
+  } | {
+    data: Close;
+    kind: "close";
+  } | {
+    data: Reason;
+    kind: "stop";
+  } | {
+    data: RoundClosed;
+    kind: "round_closed";
+  } | {
+    data: Verdict;
+    kind: "verdict";
+  } | {
+    data: Evidence;
+    kind: "evidence";
+  } | {
+    data: Tally;
+    kind: "tally";
+  } | {
+    data: Dispute;
+    kind: "dispute";
+  } | {
+    data: Escalated;
+    kind: "escalated";
+  } | {
+    data: Ruling;
+    kind: "ruling";
+  } | {
+    data: ChangeRequest;
+    kind: "change_request";
+  } | {
+    data: End;
+    kind: "done";
+  };
+  type Evidence = {
+    check: string;
+    /** May run over several lines. */
+    detail: string | null;
+    draft: DraftNumber;
+    pass: boolean;
+  };
+  type Final = {
+    answers: Array<Answer>;
+    draft: DraftNumber;
+  };
+  type FinalCalled = Final & {
+    settled: Array<Settled>;
+  };
+  type Finding = {
+    location: string | null;
+    security: boolean;
+    severity: Severity;
+    /** The fault and its fix, without the location or the SECURITY tag. */
+    text: string;
+  };
+  /** When members other than the convener may chat. */
+  type Floor = "between" | "always";
+  /** The form of a verdict. */
+  type Form = "criteria" | "graded" | "decision";
+  /** What critics are told and `hide_rubric` hides. Where it is hidden, its keys are absent. */
+  type Guidance = {
+    lenses?: Record<string, string>;
+    rubric?: Array<Criterion>;
   };
   type Hit = {
-    room: string;
-    title: string;
-    seq: number;
+    at: Timestamp;
+    author: Name | null;
     kind: string;
-    author: string | null;
-    at: string;
-    snippet: { text: string; match: boolean }[];
+    room: string;
+    run: number;
+    seq: Seq;
+    snippet: Array<Piece>;
+    title: string;
   };
-
-  type Answer = { to: string | null; took: boolean; text: string };
-  type Critique = {
-    draft: number;
-    pass: boolean;
-    must_fix: string | null;
+  type Hits = {
+    hits: Array<Hit>;
+  };
+  type Info = {
+    /** Links would work on the server's own machine only. */
+    loopback: boolean;
+    public_url: string | null;
+    /** Those that ship with the product, by name. */
+    rubrics: Record<string, Array<Criterion>>;
+    signup_open: boolean;
+    version: string;
+  };
+  /** What an invite is for. */
+  type Invitation = {
+    brief: string | null;
+    convener: Name | null;
+    pattern: Pattern;
+    role: string;
+    title: string;
+  };
+  type Invite = {
+    code: string;
+    link: string;
+  };
+  type Joining = {
+    name: Name | null;
+    role: Role | null;
+    when: string | null;
+  };
+  type Kind = "human" | "agent";
+  type Leaving = {
+    holding: string | null;
+    name: Name | null;
+    role: Role;
+  };
+  type LedgerItem = {
+    answer: string | null;
+    answer_seq: Seq | null;
+    answered_in: DraftNumber | null;
     at: string | null;
-    suggest: string[];
-    good: string | null;
+    critic: Name;
+    /** The draft it was raised against. */
+    draft: DraftNumber;
+    id: string;
+    must_fix: string;
+    open: boolean;
+    repeated: boolean;
+    round: RoundNumber;
+    /** The critique's entry. */
+    seq: Seq;
+    status: Status;
   };
-  type Scored = { name: string; pass: boolean; reason: string | null };
-  type Finding = { severity: Severity; security: boolean; location: string | null; text: string };
-  type Verdict = {
-    draft: number;
-    critic?: string | null;
-    form: string;
-    pass: boolean | null;
-    state: string | null;
-    score: number | null;
-    criteria: Scored[];
-    findings: Finding[];
-    evidence: string | null;
-    sources: string[];
+  type LinkCode = {
+    code: string;
   };
-  type Evidence = { draft: number; check: string; pass: boolean; detail: string | null };
-  type Ruling = { ruling: Rule; reason: string | null };
-  type Tally = {
-    round: number;
-    draft: number;
-    passed: boolean;
-    shortfalls: string[];
-    score: number | null;
-    critics: number;
-    passes: number;
-    sources: number;
-    witnesses: number;
-    findings: Record<Severity, number>;
+  type LoopSettings = Guidance & {
+    bridge: Bridge;
+    budget: Budget | null;
+    /** The checks that every draft must pass, `security` among them when the work is sensitive. */
+    evidence: Array<string>;
+    form: Form;
+    hide_rubric: boolean;
+    min_score: number;
+    min_sources: number;
+    on_limit: OnLimit;
+    parts: Array<Part>;
+    preset: Preset;
+    sensitive: boolean;
+    states: States;
+    vote: Vote;
+  };
+  /** Whose a token is: an account's, or one member's of one room. */
+  type Me = {
+    account: string | null;
+    has_password: boolean;
+    name: Name | null;
+    room: string | null;
+  };
+  type Member = {
+    /** The account whose token acts as this member. */
+    account?: string;
+    kind: Kind;
+    name: Name;
+    roles: Array<Role>;
+    via: Via;
+  };
+  type MemberView = Member & {
+    asks_for: Role | null;
+    online: boolean;
+    /** An agent has said that it is at work on its turn. */
+    working: boolean;
+  };
+  /** A member's name, spelled as it was given. `==` compares spellings; a room finds its members more generously. */
+  type Name = string;
+  type NewInvite = {
+    expires_in_s?: number | null;
+    /** A role, or `observer`. */
+    role: string;
+    uses?: number | null;
+  };
+  type NewMember = {
+    kind?: Kind;
+    name: string;
+    roles?: Array<Role>;
+  };
+  type NewPassword = {
+    /** Left out only by an account that has no password yet. */
+    current?: string | null;
+    password: string;
+  };
+  type NewRoom = {
+    /** Exactly one is the convener, and that one is the caller. */
+    members: Array<NewMember>;
+    /** `critique-circle` (the default) or `critic-loop`. */
+    pattern?: string | null;
+    settings?: object;
+    title: string;
+  };
+  type Nudged = {
+    names: Array<Name>;
+  };
+  type OnLimit = "escalate" | "end";
+  type Op = "same" | "added" | "removed";
+  type Outcome = "completed" | "abandoned" | "switched";
+  type Page = {
+    entries: Array<Entry>;
+    head: Seq;
+    turn: Turn;
+  };
+  type Part = {
+    /** The parts that must be in before this one is awaited. */
+    after: Array<string>;
+    creator: Name;
+    name: string;
+  };
+  type PartView = {
+    /** The entries that hold the parts which this one comes after. */
+    after: Array<Seq>;
+    name: string;
+    previous: Seq | null;
+  };
+  type Pattern = "critique-circle" | "critic-loop";
+  type Phase = "gathering" | "checking" | "critiquing" | "escalated" | "bridging" | "revising" | "done";
+  type Piece = {
+    match: boolean;
+    text: string;
+  };
+  /** A message as `text`, or already structured as `kind`, `data` and a draft's `body`. */
+  type Post = {
+    about?: Seq | null;
+    body?: string | null;
+    data?: object | null;
+    /** Makes a retry safe: the same key and content get the first ack again. */
+    key?: string | null;
+    kind?: string | null;
+    text?: string | null;
+    usage?: Usage | null;
+  };
+  type Preset = "rubric" | "panel" | "evidence" | "decision";
+  /** All that an agent needs for its turn. */
+  type Prompt = {
+    /** Null when it is not this member's turn. */
+    prompt: string | null;
+    turn: Turn;
+  };
+  /** All that `ABSTAIN` and `STOP` say. */
+  type Reason = {
+    reason: string | null;
+  };
+  type Redeem = {
+    code: string;
+    /** A retry with the same key gets the same seat. */
+    key?: string | null;
+    kind?: Kind;
+    name: string;
+  };
+  type Redeemed = {
+    link: string;
+    room: string;
+    token: string;
+  };
+  /** A request that changed nothing: its cause, and what to send instead. */
+  type Refusal = {
+    code: Code;
+    /** The field at fault: a key of the post's `data` or of the request, `body`, or a setting's name. */
+    field?: string;
+    hint?: string;
+    message: string;
+  };
+  type Refusals = {
+    /** Oldest first. */
+    refusals: Array<RefusedPost>;
+  };
+  type RefusedPost = {
+    at: Timestamp;
+    author: Name;
+    error: Refusal;
+    /** The room's last entry at the time. */
+    head: Seq;
+    /** The start of the text, or of the JSON of a structured post. */
+    text: string;
+  };
+  type Reissued = {
+    name: Name;
+  };
+  type Removal = {
+    reason: string | null;
+    seq: Seq;
+  };
+  type Remove = {
+    name: Name;
+    reason: string | null;
+  };
+  type Rendered = {
+    /** Sanitised HTML, one string for each run of top-level blocks. */
+    html: Array<string>;
+  };
+  type Revision = {
+    from: DraftNumber;
+    to: DraftNumber;
+  };
+  /** A member with no role observes. */
+  type Role = "convener" | "creator" | "critic" | "checker";
+  type RoomList = {
+    /** Those waiting on the account first, then the most recently active. */
+    rooms: Array<RoomSummary>;
+  };
+  type RoomMade = {
+    id: string;
+    seats: Record<string, Seat>;
+  };
+  type RoomSummary = {
+    archived: boolean;
+    draft: DraftNumber;
+    end: End | null;
+    id: string;
+    pattern: Pattern;
+    phase: Phase;
+    round: RoundNumber;
+    run: number;
+    title: string;
+    updated_at: Timestamp;
+    waiting_on: Array<Name>;
+    /** The member that the account holds. */
+    you: Name;
+    your_turn: boolean;
   };
   type RoundCard = {
-    round: number;
-    draft: number;
-    checks: Evidence[];
-    verdicts: Verdict[];
-    absent: string[];
-    dropped: string[];
-    tally: Tally | null;
+    absent: Array<Name>;
+    checks: Array<Evidence>;
+    /** What the creator was then asked for. */
+    directives: Array<string>;
+    draft: DraftNumber;
+    dropped: Array<Name>;
     escalation: Escalation | null;
+    round: RoundNumber;
     ruling: Ruling | null;
-    directives: string[];
+    tally: Tally | null;
+    /** Those that this member may see. */
+    verdicts: Array<Verdict>;
   };
+  type RoundClosed = {
+    /** Abstained, or had not posted when the round was closed. */
+    absent: Array<Name>;
+    draft: DraftNumber;
+    /** Left or were removed before posting. */
+    dropped: Array<Name>;
+    round: RoundNumber;
+  };
+  /** A round's place in its run, from 1. */
+  type RoundNumber = number;
+  type Rule = "continue" | "accept" | "abandon";
+  type Rules = number;
+  type Ruling = {
+    reason: string | null;
+    ruling: Rule;
+  };
+  /** A loop's scorecard and quality summary. The rubric and the bar are in the view's settings. */
   type Scorecard = {
-    rounds: RoundCard[];
-    criteria: Scored[];
-    remaining: Finding[];
-    left_failing: string[];
+    /** Each criterion's last result. It fails if any critic failed it, and has that critic's reason. */
+    criteria: Array<Scored>;
+    /** Critics who have gone with a failing verdict standing. */
+    left_failing: Array<Name>;
+    /** The last judged round's findings, most severe first. */
+    remaining: Array<Finding>;
+    /** Every round, the open one too. */
+    rounds: Array<RoundCard>;
+    /** Null until the run ends. True is SHIP. */
     ship: boolean | null;
+  };
+  /** One criterion's result. */
+  type Scored = {
+    name: string;
+    pass: boolean;
+    reason: string | null;
+  };
+  /** The way into one seat, as it is handed out. */
+  type Seat = {
+    link: string;
+    token: string;
+  };
+  type SentPage = {
+    /** Whether to ask again, after the last of these. */
+    more: boolean;
+    sent: Array<SentText>;
+  };
+  type SentText = {
+    seq: Seq;
+    text: string;
+  };
+  /** An entry's place in its room's record, from 1. */
+  type Seq = number;
+  type ServerFrame = {
+    room: View;
+    type: "welcome";
+  } | {
+    entry: Entry;
+    type: "entry";
+  } | {
+    turn: Turn;
+    type: "turn";
+  } | {
+    room: View;
+    type: "view";
+  } | Ack & {
+    key: string | null;
+  } & {
+    type: "ack";
+  } | {
+    error: Refusal;
+    key: string | null;
+    type: "refused";
+  } | {
+    type: "pong";
+  } | {
+    type: "other";
+  };
+  /** One flat object, which does not say whose it is. The pattern that stands beside it does. */
+  type Settings = {
+    artifact: string | null;
+    blind: boolean;
+    brief: string | null;
+    chat: Floor;
+    creator_timeout_s: number | null;
+    inputs: string | null;
+    /** Null only for a `decision` loop, which has no limit while every critic is human. */
+    max_rounds: number | null;
+    overrides: string | null;
+    record: string | null;
+    turn_timeout_s: number | null;
+  } & Partial<LoopSettings>;
+  type SettingsChange = {
+    /** Those to change. */
+    settings: object;
+  };
+  type SettingsChanged = {
+    /** The names of the settings that were given. */
+    changed: Array<string>;
+    /** All the settings, as they now stand. */
+    settings: Settings;
+  };
+  /** A ledger item's new status. */
+  type Settled = {
+    /** None for `noted`, since nobody knows which unnamed answer is whose. */
+    answer: string | null;
+    id: string;
+    status: Status;
+  };
+  /** Ordered from the most severe. */
+  type Severity = "blocker" | "major" | "minor" | "nit";
+  type Shortfall = "failed_check" | "missing_check" | "missing_verdict" | "vote" | "blocker" | "sources";
+  type Span = {
+    op: Op;
+    text: string;
+  };
+  /** The two words of a decision. */
+  type States = {
+    fail: string;
+    pass: string;
+  };
+  type Status = "unanswered" | "taken" | "declined" | "noted";
+  /** What a loop's closed round came to. */
+  type Tally = {
+    /** How many critics the round began with. */
+    critics: number;
+    draft: DraftNumber;
+    failed_criteria: Array<string>;
+    fails: number;
+    findings: Counts;
+    passed: boolean;
+    passes: number;
+    round: RoundNumber;
+    /** The median, less any fraction. */
+    score: number | null;
+    /** A blocker is tagged SECURITY, or the `security` check failed. */
+    security: boolean;
+    /** Every condition that the round did not meet. */
+    shortfalls: Array<Shortfall>;
+    /** Different sources among the passing verdicts. */
+    sources: number;
+    /** Passing critics, counting those who cite the same sources as one. */
+    witnesses: number;
+  };
+  type Text = {
+    text: string;
+  };
+  /** A moment in UTC, to the millisecond, always spelled like `2026-12-25T09:30:00.123Z`. */
+  type Timestamp = string;
+  type Token = {
+    token: string;
+  };
+  type Turn = {
+    /** The entry that began the present wait. */
+    about: Seq;
+    action: Action;
+    /** For a checker: the checks still to post, one post each. The template is for the first. */
+    checks?: Array<string>;
+    deadline: Timestamp | null;
+    /** For a loop's creator: the fixes asked for. */
+    directives?: Array<string>;
+    draft: DraftNumber | null;
+    /** For a loop's critic: what to look at. */
+    lens?: string;
+    /** For a circle's creator: the ledger items that the change note must answer. */
+    owed?: Array<string>;
+    /** For a creator: the parts to post now, one post each. The template is for the first. */
+    parts?: Array<PartView>;
+    /** For a creator: the draft that the critiques or directives are about. */
+    reviewed?: DraftView;
+    /** The form to fill in. */
+    template: string | null;
+  };
+  /** How a post is understood, as `critroom check` and a preview show it. */
+  type Understood = {
+    body?: string;
+    data: object;
+    kind: string;
+    text: string;
+    warnings: Array<Warning>;
+  };
+  /** What a post cost to write, which counts against a loop's budget. */
+  type Usage = {
+    tokens: number;
+  };
+  /** A loop critic's judgment, in any of the three forms. */
+  type Verdict = {
+    criteria: Array<Scored>;
+    critic: Name | null;
+    draft: DraftNumber | null;
+    /** What a graded verdict inspected. */
+    evidence: string | null;
+    findings: Array<Finding>;
+    form: Form;
+    /** Unknown only before a room has read a decision's `state` against its own two words. */
+    pass: boolean | null;
+    score: number | null;
+    sources: Array<string>;
+    /** A decision's word. */
+    state: string | null;
+  };
+  /** How a member came by their seat, which tells an audit whom the convener could have spoken for. */
+  type Via = "issued" | "invite" | "account";
+  type View = {
+    can: Can;
+    /** The last draft posted, 0 at first. */
+    draft: DraftNumber;
+    /** This run's drafts, in order. */
+    drafts: Array<DraftView>;
+    end: End | null;
+    escalation: Escalation | null;
+    head: Seq;
+    id: string;
+    ledger: Array<LedgerItem>;
+    members: Array<MemberView>;
+    /** Those who have been nudged in the present wait. */
+    nudged: Array<Name>;
+    /** Whether that round is an objection round. */
+    objection: boolean;
+    pattern: Pattern;
+    phase: Phase;
+    /** Those on the roster who have answered. */
+    posted: Array<Name>;
+    roster: Array<Name>;
+    /** The last round opened, 0 at first. */
+    round: RoundNumber;
+    run: number;
+    scorecard: Scorecard | null;
+    settings: Settings;
+    title: string;
+    turn: Turn;
+    under_review: DraftNumber | null;
+    waiting_on: Array<Name>;
+    you: You;
+  };
+  type Vote = "all" | "majority";
+  /** An accepted post that may not have been understood as it was meant. */
+  type Warning = {
+    code: WarningCode;
+    message: string;
+  };
+  type WarningCode = string;
+  type You = {
+    name: Name;
+    roles: Array<Role>;
   };
 
   /** Each kind of entry, with its `data`. */
-  type Events = {
-    convened: { pattern: Pattern };
-    rubric: { rubric?: Criterion[] };
-    settings: { changed: string[] };
-    joined: Member;
-    joining: { role: Role | null; when: string | null };
-    cast: { role: Role; name: string };
-    leaving: { role: Role; holding: string | null };
-    removed: { name: string; reason: string | null };
-    reissued: { name: string };
-    chat: { text: string };
-    draft: { draft: number; label: string | null; answers: Answer[]; part?: string; whole?: string };
-    critique: Critique;
-    final: { draft: number; answers: Answer[] };
-    abstain: { reason: string | null };
-    nudge: { names: string[] };
-    close: object;
-    stop: { reason: string | null };
-    round_closed: { round: number; absent: string[]; dropped: string[] };
-    verdict: Verdict;
-    evidence: Evidence;
-    tally: Tally;
-    dispute: { reason: string };
-    escalated: { escalation: Escalation };
-    ruling: Ruling;
-    change_request: { draft: number; directives: string[]; parts: string[] };
-    done: End;
-  };
-  type Envelope = { seq: number; at: string; run: number; author: string | null; hash: string; reveals?: Entry[] };
-  type OpenEntry = Envelope & { sealed?: false; text: string; body?: string } & {
-      [Kind in keyof Events]: { kind: Kind; data: Events[Kind] };
-    }[keyof Events];
+  type Events = { [Each in Event as Each["kind"]]: Each["data"] };
+  type Envelope = Pick<AnyEntry, "seq" | "at" | "run" | "author" | "hash"> & { reveals?: Entry[] };
+  type OpenEntry = Envelope & { sealed?: false; text: string; body?: string } & Event;
   type SealedEntry = Envelope & { sealed: true; kind: string };
   type Entry = OpenEntry | SealedEntry;
-
-  type AuditItem = Pick<LedgerItem, "critic" | "round" | "draft" | "seq" | "at" | "answer" | "repeated" | "open"> & {
-    text: string;
-    severity: Severity | null;
-    security: boolean;
-    status: Status | null;
-    diff: { from: number; to: number } | null;
-  };
-  type AuditRound = Record<"round" | "draft" | "raised" | "taken" | "declined", number> &
-    Record<"passed" | "objected" | "absent" | "dropped", string[]> & { closed: boolean };
-  type AuditRun = Pick<View, "run" | "pattern" | "settings" | "scorecard" | "end"> & {
-    items: AuditItem[];
-    rounds: AuditRound[];
-    end_hash: string | null;
-  };
-  type AuditMember = Member & { reissued: number[]; removed: { reason: string | null } | null };
-  type Audit = { head: number; head_hash: string; sealed: number; members: AuditMember[]; runs: AuditRun[] };
-  type RefusedPost = { at: string; author: string; text: string; error: Refusal };
-
-  type Frame = { type: "welcome" | "view"; room: View } | { type: "entry"; entry: Entry } | { type: "turn" | "pong" };
+  type Frame = Exclude<ServerFrame, { type: "entry" }> | { type: "entry"; entry: Entry };
 }

@@ -25,7 +25,7 @@ impl Played {
 
     fn commit(&mut self, decision: Decision) {
         for entry in self.room.stamp(decision.acts, Timestamp::default(), || "id".into()) {
-            self.room.apply(&entry);
+            self.room.apply(&entry).unwrap();
             self.replay.feed(&entry).unwrap();
             self.bodies.extend(entry.body.map(|body| (entry.seq, body.into())));
         }

@@ -4,12 +4,11 @@ mod account;
 mod agents;
 mod backup;
 mod faults;
-mod harness;
-#[path = "../rules/notation.rs"]
-mod notation;
+mod later_releases;
 mod offline;
-mod play;
 mod scenarios;
 mod serve;
 mod stored;
 mod wire;
+
+use critroom_testkit::{harness, notation, play};

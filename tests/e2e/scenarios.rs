@@ -108,7 +108,7 @@ async fn whole_record(server: &Server, room: &Room) -> critroom_engine::Room {
     let stored = sqlx::query_scalar("SELECT entry FROM entries WHERE room = $1::uuid ORDER BY seq").bind(&room.id);
     let stored: Vec<String> = stored.fetch_all(&mut server.database().await).await.unwrap();
     let mut whole = critroom_engine::Room::new(&room.id);
-    stored.iter().for_each(|json| whole.apply(&serde_json::from_str::<Entry>(json).unwrap()));
+    stored.iter().for_each(|json| whole.apply(&serde_json::from_str::<Entry>(json).unwrap()).unwrap());
     whole
 }
 

@@ -2,6 +2,7 @@
 
 use std::{fs, path::Path};
 
+use critroom_engine::Rules;
 use critroom_local_postgres::Postgres;
 use serde_json::{Value, json};
 
@@ -53,13 +54,25 @@ async fn opens_whole(release: &Path) {
     let ack = server.post(&posts, &critic, json!({"text": "CRITIQUE · draft 1 · PASS"})).await.expect(201);
     assert_eq!(server.get(&path, &creator).await.json()["ledger"][0]["must_fix"], "Say who the owner is.");
     verify(&server.get(&format!("{path}/export?format=jsonl"), &creator).await.text, &ack.string("hash")).await;
+
+    // That run finishes by the rules that it began with, and the next is played by today's.
+    for (name, text) in [
+        ("Bo", "DRAFT 2\nTook Cy: named.\n\n- Page Ada."),
+        ("Cy", "CRITIQUE · draft 2 · PASS"),
+        ("Di", "CRITIQUE · draft 2 · PASS"),
+        ("Ada", "CONVENED"),
+    ] {
+        server.post(&posts, &seat(release, "circle", name).1, json!({"text": text})).await.expect(201);
+    }
+    let export = server.get(&format!("{path}/export?format=jsonl"), &creator).await.text;
+    let [.., done, convened] = &entries(&export)[..] else { panic!("{export}") };
+    assert_eq!((&done["data"]["approved"], &convened["data"]["rules"]), (&json!(true), &json!(Rules::CURRENT)));
+    verify(&export, convened["hash"].as_str().unwrap()).await;
 }
 
 #[tokio::test]
 async fn every_release_s_database_and_exports_open_whole() {
-    let shelf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/stored");
-    assert!(shelf.join("0.1.0").is_dir());
-    for release in fs::read_dir(shelf).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
+    for release in critroom_testkit::frozen::releases() {
         opens_whole(&release).await;
     }
 }

@@ -1,21 +1,12 @@
 //! Two nodes behind real nginx, set up as `examples/nginx.conf` shows, with its default timeouts.
 
-// These are the end-to-end tests' own, and this needs only a part of each.
-#[allow(dead_code, unused_imports)]
-#[path = "../e2e/harness/mod.rs"]
-mod harness;
-#[allow(dead_code)]
-#[path = "../rules/notation.rs"]
-mod notation;
-#[allow(dead_code)]
-#[path = "../e2e/play/mod.rs"]
-mod play;
-
 use std::{fs, time::Duration};
 
+use critroom_testkit::{
+    harness::{CIRCLE, Server, scratch, until},
+    play::{Doors, Play},
+};
 use futures_util::StreamExt;
-use harness::{CIRCLE, Server, scratch, until};
-use play::{Doors, Play};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::process::{Child, Command};

@@ -3,7 +3,7 @@
 use critroom_reports::export::Format;
 use serde_json::json;
 
-use crate::{exported, play::MARK, played, random_rooms};
+use crate::{exported, played, player::MARK, random_rooms};
 
 const FORMATS: [Format; 5] = [Format::Jsonl, Format::Txt, Format::Md, Format::Html, Format::Csv];
 

@@ -2,26 +2,16 @@
 
 mod audit;
 mod exports;
+mod frozen;
 mod verification;
 
-// The engine's tests own these, and use the rest of them.
-#[allow(dead_code)]
-#[path = "../rules/notation.rs"]
-mod notation;
-#[allow(dead_code)]
-#[path = "../rules/play.rs"]
-mod play;
-#[allow(dead_code)]
-#[path = "../rules/table.rs"]
-mod table;
-
 use critroom_reports::export::{self, Format};
-use serde_json::Value;
-
-use self::{
-    play::{KINDS, Player},
-    table::Table,
+use critroom_testkit::{
+    notation,
+    player::{self, KINDS, Player},
+    table::{self, Table},
 };
+use serde_json::Value;
 
 fn played(cast: &str, settings: Value, posts: &[(&str, &str)]) -> Table {
     let mut table = Table::try_with(cast, settings).unwrap();

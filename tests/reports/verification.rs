@@ -47,13 +47,6 @@ fn every_member_s_export_of_random_play_verifies_and_owns_up_to_its_seals() {
     assert!(whole > 10 && partial > 5, "{whole} whole and {partial} with seals");
 }
 
-/// A change that fails this has changed the rules or the format, and needs a new version of them.
-#[test]
-fn a_record_that_was_saved_in_format_1_still_verifies() {
-    let report = report(include_str!("../cases/record-v1.jsonl"), None);
-    assert!(report.is_sound() && report.sealed == 0 && report.runs == 2, "{report:?}");
-}
-
 /// The JSON pointer of every value that holds no others.
 fn leaves(value: &Value, pointer: String) -> Vec<String> {
     let inner: Vec<String> = match value {

@@ -1,12 +1,13 @@
 //! The engine's rules, played with no server and a clock that jumps.
 
+mod chain;
 mod manual;
-mod notation;
-mod play;
 mod properties;
 mod record;
 mod scenarios;
 mod seals;
 mod settings;
-mod table;
 mod time;
+mod versions;
+
+use critroom_testkit::{notation, player, table};

@@ -1,6 +1,8 @@
 //! The messages that the README and the manual show are ones that the engine writes.
 
-use critroom_engine::{read, spell};
+use std::{fs, path::Path};
+
+use critroom_engine::{EntryKind, read, spell};
 use serde_json::json;
 
 use crate::table::Table;
@@ -19,7 +21,7 @@ fn the_readme_s_transcript_is_a_real_one() {
     for (who, text) in ["Bo", "Cy", "Bo", "Cy"].into_iter().zip(&shown) {
         table.post(who, text).unwrap();
     }
-    let forms = table.entries.iter().filter(|entry| entry.author.is_some() || entry.kind == "done");
+    let forms = table.entries.iter().filter(|entry| entry.author.is_some() || entry.kind == EntryKind::Done);
     assert_eq!(forms.map(|entry| entry.text.as_deref().unwrap()).collect::<Vec<_>>(), shown);
 }
 
@@ -33,4 +35,23 @@ fn the_manual_s_forms_are_canonical() {
         let body = reading.body.map(|body| format!("\n\n{body}")).unwrap_or_default();
         assert_eq!((spell::message(&reading.message) + &body, reading.warnings), (form.to_owned(), Vec::new()));
     }
+}
+
+/// All the Rust under a folder, with letter case and underscores set aside.
+fn source(path: &Path) -> String {
+    match fs::read_dir(path) {
+        Ok(folder) => folder.map(|entry| source(&entry.unwrap().path())).collect(),
+        Err(_) => fs::read_to_string(path).unwrap().to_lowercase().replace('_', ""),
+    }
+}
+
+#[test]
+fn each_rule_that_the_manual_names_is_found_by_that_name_in_the_rules() {
+    let engine = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let rules = source(&engine.join("room")) + &source(&engine.join("settings"));
+    let quoted = include_str!("../../docs/patterns.md").split('`').skip(1).step_by(2);
+    let names: Vec<_> =
+        quoted.filter(|word| word.len() > 3 && word.chars().all(|c| c.is_ascii_lowercase() || c == '_')).collect();
+    let missing: Vec<_> = names.iter().filter(|name| !rules.contains(&name.replace('_', ""))).collect();
+    assert!(names.len() > 50 && missing.is_empty(), "{missing:?}");
 }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use critroom_engine::{Entry, Role, Room, wire::Phase};
+use critroom_engine::{Entry, EntryKind, Role, Room, wire::Phase};
 use serde_json::Value;
 
 use crate::{
-    play::{KINDS, MARK, Player},
-    table::{Table, replay},
+    player::{KINDS, MARK, Player},
+    table::{Table, loop_settings, replay},
 };
 
 const STEPS: usize = 90;
@@ -32,7 +32,7 @@ fn data(entry: &Entry) -> &Value {
     entry.data.as_ref().unwrap()
 }
 
-fn of_kind<'a>(entries: &'a [Entry], kind: &'a str) -> impl Iterator<Item = &'a Entry> {
+fn of_kind(entries: &[Entry], kind: EntryKind) -> impl Iterator<Item = &Entry> {
     entries.iter().filter(move |entry| entry.kind == kind)
 }
 
@@ -46,11 +46,12 @@ fn an_approval_was_given_by_the_whole_roster_on_that_very_draft() {
         if before == 0 || round != (view.run, view.round.0) {
             (roster, opened, round) = (view.roster.clone(), before, (view.run, view.round.0));
         }
-        let Some(done) = of_kind(&table.entries[before..], "done").find(|done| data(done)["approved"] == true) else {
+        let Some(done) = of_kind(&table.entries[before..], EntryKind::Done).find(|done| data(done)["approved"] == true)
+        else {
             return;
         };
         let (entries, draft) = (&table.entries[opened..], &data(done)["draft"]);
-        let answers: Vec<_> = of_kind(entries, "critique").chain(of_kind(entries, "verdict")).collect();
+        let answers: Vec<_> = entries.iter().filter(|entry| entry.kind.is_answer()).collect();
         let authors: BTreeSet<_> = answers.iter().map(|answer| answer.author.as_ref().unwrap()).collect();
         assert!(!roster.is_empty() && authors == roster.iter().collect() && answers.len() == roster.len());
         assert!(answers.iter().all(|answer| data(answer)["draft"] == *draft));
@@ -84,7 +85,7 @@ fn assert_tally_met(settings: &Value, entries: &[Entry], verdicts: &[&Entry], dr
     assert!(sources.len() as u64 >= settings["min_sources"].as_u64().unwrap());
     for check in settings["evidence"].as_array().unwrap() {
         let passed = |posted: &Value| posted["check"] == *check && posted["pass"] == true && posted["draft"] == *draft;
-        assert!(of_kind(entries, "evidence").map(data).any(passed));
+        assert!(of_kind(entries, EntryKind::Evidence).map(data).any(passed));
     }
 }
 
@@ -96,14 +97,19 @@ fn nothing_sealed_from_a_member_is_in_anything_they_can_read() {
             ever_privy.clear();
         }
         let settings = table.room.settings();
-        let hidden = settings.gate.as_ref().is_some_and(|gate| gate.hide_rubric);
-        let open = table.entries.rsplit(|entry| matches!(entry.kind.as_str(), "round_closed" | "done")).next().unwrap();
+        let hidden = loop_settings(&settings).is_some_and(|own| own.hide_rubric);
+        let open = table
+            .entries
+            .rsplit(|entry| matches!(entry.kind, EntryKind::RoundClosed | EntryKind::Done))
+            .next()
+            .unwrap();
         for member in table.room.members() {
             if member.is(Role::Critic) || member.is(Role::Convener) {
                 ever_privy.insert(member.name.clone());
             }
             let known = table.known_to(member.name.as_str());
-            let others = open.iter().filter(|entry| settings.blind && entry.author.as_ref() != Some(&member.name));
+            let others =
+                open.iter().filter(|entry| settings.shared.blind && entry.author.as_ref() != Some(&member.name));
             let words = others.flat_map(|entry| entry.text.as_ref().unwrap().split_whitespace());
             for secret in words.filter(|word| word.starts_with(MARK) && word.ends_with('x')) {
                 assert!(!known.contains(secret), "{} can read {secret}", member.name);
@@ -151,7 +157,7 @@ fn the_fold_of_the_stored_entries_is_the_live_state_and_the_record_replays() {
         let mut room = Room::new(table.room.id());
         for entry in &table.entries {
             let stored = serde_json::to_string(&Entry { body: None, ..entry.clone() }).unwrap();
-            room.apply(&serde_json::from_str(&stored).unwrap());
+            room.apply(&serde_json::from_str(&stored).unwrap()).unwrap();
         }
         assert_eq!(room, table.room);
         assert_eq!(replay(&table.entries).unwrap().sealed_from(), None);

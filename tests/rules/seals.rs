@@ -3,7 +3,7 @@
 use critroom_engine::{Name, Seq};
 use serde_json::json;
 
-use crate::table::{Table, replay};
+use crate::table::{Table, loop_settings, replay};
 
 fn hidden() -> Table {
     let rubric = json!([{"name": "Rigour", "asks": "Sums agree"}]);
@@ -29,7 +29,7 @@ fn a_critic_who_leaves_sees_nothing_new_and_as_creator_nothing_at_all() {
 fn changing_settings_never_shows_a_hidden_rubric() {
     let mut table = hidden();
     table.change(json!({"max_rounds": 4})).unwrap();
-    assert!(table.view("Cy").settings.gate.is_some_and(|gate| gate.guidance.rubric.len() == 1));
+    assert!(loop_settings(&table.view("Cy").settings).is_some_and(|own| own.guidance.rubric.len() == 1));
     table.post("Ada", "STOP").unwrap();
     table.change(json!({"rubric": [{"name": "Zeal", "asks": "Keen"}]})).unwrap();
     table.post("Ada", "CONVENED").unwrap();

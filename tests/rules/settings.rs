@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::{
     notation::member,
-    table::{Table, replay},
+    table::{Table, loop_settings, replay},
 };
 
 const CAST: &str = "Ada=convener, Bo=creator, Cy=critic";
@@ -77,7 +77,7 @@ fn every_shipped_rubric_makes_a_room() {
     assert_eq!(shipped_rubrics().len(), 5);
     for (name, rubric) in shipped_rubrics() {
         let table = Table::try_with(CAST, json!({"preset": "panel", "rubric": name})).unwrap();
-        assert_eq!(table.view("Bo").settings.gate.unwrap().guidance.rubric, *rubric);
+        assert_eq!(loop_settings(&table.view("Bo").settings).unwrap().guidance.rubric, *rubric);
         replay(&table.entries).unwrap();
     }
 }
@@ -93,7 +93,7 @@ fn the_limit_never_falls_below_the_next_round_to_close() {
     table.change(json!({"max_rounds": 2})).unwrap();
     table.post("Ada", "STOP").unwrap();
     table.change(json!({"blind": true})).unwrap();
-    assert_eq!((table.view("Bo").settings.max_rounds, table.view("Bo").settings.blind), (Some(2), true));
+    assert_eq!((table.view("Bo").settings.shared.max_rounds, table.view("Bo").settings.shared.blind), (Some(2), true));
 }
 
 #[test]
@@ -102,6 +102,6 @@ fn another_pattern_starts_from_its_defaults() {
     table.post("Ada", "STOP").unwrap();
     let data = json!({"pattern": "critic-loop", "settings": {"rubric": "copy"}});
     table.send("Ada", &Post { kind: Some("convened".into()), data: Some(data), ..Post::default() }).unwrap();
-    assert_eq!((table.room.pattern(), table.view("Bo").settings.max_rounds), (Pattern::CriticLoop, Some(3)));
+    assert_eq!((table.room.pattern(), table.view("Bo").settings.shared.max_rounds), (Pattern::CriticLoop, Some(3)));
     replay(&table.entries).unwrap();
 }

@@ -16,8 +16,8 @@ fn drafted(settings: Value) -> Table {
     table
 }
 
-fn last_kind(table: &Table) -> &str {
-    &table.entries.last().unwrap().kind
+fn last_kind(table: &Table) -> String {
+    table.entries.last().unwrap().kind.to_string()
 }
 
 #[test]

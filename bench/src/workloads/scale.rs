@@ -30,7 +30,7 @@ pub(super) async fn run(bench: &Bench, figures: &mut Figures) -> Result<()> {
     let mut short = full.make_rooms(OPENED, MEMBERS).await?;
     let mut long = full.make_rooms(OPENED, MEMBERS).await?;
     tokio::try_join!(fill(&full, &mut old, 5_000), fill(&full, &mut short, 1_000), fill(&full, &mut long, 10_000))?;
-    // Or autovacuum would do it during the turns, at the cost of whichever case was being measured.
+    // The tables are vacuumed now, or autovacuum would do it during the turns, at the cost of whichever case was being measured.
     full.vacuum()?;
 
     for turn in 0..bench.turns {

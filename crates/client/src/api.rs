@@ -8,7 +8,7 @@ use std::{
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use critroom_engine::{
     Kind, Name,
-    wire::{Credentials, ErrorBody, NewRoom, Redeem, Redeemed, RoomList, RoomMade, Token},
+    wire::{Credentials, ErrorBody, NewRoom, Redeem, Redeemed, RoomMade, Token},
 };
 use reqwest::{Client, ClientBuilder, Method, RequestBuilder, Response, StatusCode, header, redirect};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -88,7 +88,8 @@ impl Api {
         self.call(self.request(Method::POST, &["rooms"]).json(room), Repeat::Unsafe).await
     }
 
-    pub async fn rooms(&self, archived: bool) -> Result<RoomList, Error> {
+    /// The list as the server gives it, since a later server's may hold words that this release does not know.
+    pub async fn rooms(&self, archived: bool) -> Result<serde_json::Value, Error> {
         self.call(self.request(Method::GET, &["rooms"]).query(&[("archived", archived)]), Repeat::Safe).await
     }
 

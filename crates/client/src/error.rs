@@ -1,6 +1,6 @@
 //! What can go wrong between a client and a room.
 
-use critroom_engine::{Code, Refusal, Seq};
+use critroom_engine::{Chain, Code, Entry, Refusal, Seq};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -13,12 +13,17 @@ pub enum Error {
     #[error("that is not {wanted}, which looks like '{shape}'. Put it in quotes, since a shell cuts it at the &.")]
     BadLink { wanted: &'static str, shape: &'static str },
     #[error("the record does not chain at entry {seq}: {why}. It has been changed, or restored from a backup.")]
-    Broken { seq: Seq, why: &'static str },
+    Broken { seq: Seq, why: String },
     #[error("cannot write the export: {0}")]
     Write(#[source] std::io::Error),
 }
 
 impl Error {
+    /// Adds an entry to a chain, if it is the next link.
+    pub(crate) fn unless_linked(chain: &mut Chain, entry: &Entry) -> Result<(), Self> {
+        chain.extend(entry).map_err(|why| Self::Broken { seq: entry.seq, why })
+    }
+
     pub fn code(&self) -> Option<Code> {
         match self {
             Self::Refused(refusal) => Some(refusal.code),

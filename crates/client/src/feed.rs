@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use critroom_engine::{
-    Code, Entry, Refusal, Seq,
-    wire::{ClientFrame, ServerFrame, Turn, View, close},
+    Chain, Code, Entry, Refusal, Seq,
+    wire::{ClientFrame, Turn, close},
 };
 use futures_util::{SinkExt, StreamExt};
+use serde::Deserialize;
 use tokio::{
     sync::{mpsc, watch},
     time::{Instant, sleep_until, timeout},
@@ -14,7 +15,7 @@ use tokio::{
 use tokio_tungstenite::{connect_async_with_config, tungstenite::Message};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Chain, Error, Seat, api::Retries, error::root_cause};
+use crate::{Error, Glance, SeatApi, api::Retries, error::root_cause};
 
 /// After this much quiet the server is pinged, and after as much again the connection is given up. A connection that
 /// died without a word would otherwise leave an agent waiting for ever.
@@ -24,8 +25,7 @@ const BACKLOG: usize = 32;
 
 pub enum Update {
     Entry(Box<Entry>),
-    /// On every connection, and on every change if views were asked for.
-    View(Box<View>),
+    /// On every connection, and on every change.
     Turn(Box<Turn>),
     /// The connection is lost, for this reason, and is being made again.
     Lost(String),
@@ -38,12 +38,12 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn open(seat: Seat, after: Seq, views: bool) -> Self {
+    pub fn open(seat: SeatApi, after: Seq) -> Self {
         let (sender, updates) = mpsc::channel(BACKLOG);
         let working = watch::Sender::new(false);
         let retries = seat.api.retries();
         let chain = Chain::after(after);
-        let follower = Follower { seat, chain, views, retries, told: false, sender, working: working.subscribe() };
+        let follower = Follower { seat, chain, retries, told: false, sender, working: working.subscribe() };
         Self { updates, working, _task: AbortOnDropHandle::new(tokio::spawn(follower.follow())) }
     }
 
@@ -62,14 +62,30 @@ impl Feed {
 }
 
 struct Follower {
-    seat: Seat,
+    seat: SeatApi,
     chain: Chain,
-    views: bool,
     retries: Retries,
     /// The reader knows that the connection is down.
     told: bool,
     sender: mpsc::Sender<Result<Update, Error>>,
     working: watch::Receiver<bool>,
+}
+
+/// The server's frames, as far as a feed reads them.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Heard {
+    Welcome {
+        room: Box<Glance>,
+    },
+    Entry {
+        entry: Box<Entry>,
+    },
+    Turn {
+        turn: Box<Turn>,
+    },
+    #[serde(other)]
+    Other,
 }
 
 enum Ended {
@@ -105,7 +121,7 @@ impl Follower {
         let address = self.seat.api.url(&["rooms", &self.seat.room, "ws"]).as_str().replacen("http", "ws", 1);
         let (mut socket, _) = timeout(QUIET, connect_async_with_config(address, None, true)).await??;
         let token = self.seat.api.token().into();
-        socket.send(text(&ClientFrame::Hello { token, after: self.chain.head(), views: self.views })).await?;
+        socket.send(text(&ClientFrame::Hello { token, after: self.chain.resume(), views: false })).await?;
         if *self.working.borrow_and_update() {
             self.working.mark_changed();
         }
@@ -137,19 +153,18 @@ impl Follower {
         }
     }
 
-    async fn take(&mut self, frame: ServerFrame) -> Result<(), Ended> {
+    async fn take(&mut self, frame: Heard) -> Result<(), Ended> {
         let update = match frame {
-            ServerFrame::Welcome { room } => {
+            Heard::Welcome { room } => {
                 (self.retries, self.told) = (self.seat.api.retries(), false);
-                Update::View(room)
+                Update::Turn(room.turn.into())
             }
-            ServerFrame::View { room } => Update::View(room),
-            ServerFrame::Turn { turn } => Update::Turn(turn),
-            ServerFrame::Entry { entry } => {
-                self.chain.extend(&entry).map_err(Ended::ForGood)?;
+            Heard::Turn { turn } => Update::Turn(turn),
+            Heard::Entry { entry } => {
+                Error::unless_linked(&mut self.chain, &entry).map_err(Ended::ForGood)?;
                 Update::Entry(entry)
             }
-            _ => return Ok(()),
+            Heard::Other => return Ok(()),
         };
         self.tell(update).await;
         Ok(())
@@ -160,7 +175,9 @@ impl Follower {
         Ended::ForGood(match code {
             Some(close::UNAUTHORIZED) => shut_out("This seat's link no longer works."),
             Some(close::REMOVED) => shut_out("This member has been removed from the room."),
-            Some(close::BEYOND_END) => Error::Broken { seq: self.chain.head(), why: "the server no longer has it" },
+            Some(close::BEYOND_END) => {
+                Error::Broken { seq: self.chain.head(), why: "the server no longer has it".into() }
+            }
             _ => return Ended::ForNow("the server closed the connection".into()),
         })
     }

@@ -4,7 +4,6 @@
 #![doc(hidden)]
 
 mod api;
-mod chain;
 mod error;
 mod feed;
 mod link;
@@ -13,8 +12,7 @@ pub mod runner;
 mod seat;
 
 pub use api::{Api, Me, http_client};
-pub use chain::Chain;
 pub use error::Error;
 pub use feed::{Feed, Update};
 pub use link::Link;
-pub use seat::{Seat, new_key};
+pub use seat::{Glance, Named, SeatApi, new_key};

@@ -3,13 +3,14 @@
 use std::{io::Write, time::Duration};
 
 use critroom_engine::{
-    Entry, Seq,
-    wire::{Ack, DraftText, Invite, NewInvite, Page, Post, Prompt, Understood, View},
+    Chain, Entry, Name, Seq,
+    wire::{Ack, DraftText, Invite, NewInvite, Page, Post, Prompt, Turn, Understood, View},
 };
 use reqwest::{Method, RequestBuilder};
+use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
-    Api, Chain, Error, Link,
+    Api, Error, Link,
     api::{Repeat, SILENCE},
     error::root_cause,
 };
@@ -19,13 +20,27 @@ pub fn new_key() -> String {
     uuid::Uuid::new_v4().to_string()
 }
 
+/// What it takes to follow a room or to sit in it. A later server's patterns, phases and roles make no difference here.
+#[derive(Deserialize)]
+pub struct Glance {
+    pub title: String,
+    pub head: Seq,
+    pub you: Named,
+    pub turn: Turn,
+}
+
+#[derive(Deserialize)]
+pub struct Named {
+    pub name: Name,
+}
+
 #[derive(Clone)]
-pub struct Seat {
+pub struct SeatApi {
     pub api: Api,
     pub room: String,
 }
 
-impl Seat {
+impl SeatApi {
     pub fn from_link(link: &str) -> Result<Self, Error> {
         let link = Link::parse(link)?;
         let (room, token) = link.seat()?;
@@ -38,7 +53,16 @@ impl Seat {
         Self { api: self.api.with_patience(patience), ..self }
     }
 
+    /// The whole view, which only a server that has this release's patterns, phases and roles is sure to give.
     pub async fn view(&self) -> Result<View, Error> {
+        self.view_as().await
+    }
+
+    pub async fn glance(&self) -> Result<Glance, Error> {
+        self.view_as().await
+    }
+
+    pub(crate) async fn view_as<T: DeserializeOwned>(&self) -> Result<T, Error> {
         self.api.call(self.request(Method::GET, &[]), Repeat::Safe).await
     }
 
@@ -75,9 +99,9 @@ impl Seat {
 
     /// The next entries of `chain`, and the head of the record.
     pub async fn entries(&self, chain: &mut Chain, limit: u32) -> Result<(Vec<Entry>, Seq), Error> {
-        let query = [("after", chain.head().0), ("limit", limit.into())];
+        let query = [("after", chain.resume().0), ("limit", limit.into())];
         let page: Page = self.api.call(self.request(Method::GET, &["entries"]).query(&query), Repeat::Safe).await?;
-        page.entries.iter().try_for_each(|entry| chain.extend(entry))?;
+        page.entries.iter().try_for_each(|entry| Error::unless_linked(chain, entry))?;
         Ok((page.entries, page.head))
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use critroom_client::{Api, Seat};
+use critroom_client::{Api, SeatApi};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -61,15 +61,15 @@ pub(crate) struct SeatArgs {
 }
 
 impl SeatArgs {
-    pub(crate) fn given(&self) -> anyhow::Result<Option<Seat>> {
+    pub(crate) fn given(&self) -> anyhow::Result<Option<SeatApi>> {
         Ok(match (&self.room, self.seat.as_deref()) {
-            (Some(room), _) => Some(Seat { api: account(&self.data_dir)?, room: room.clone() }),
+            (Some(room), _) => Some(SeatApi { api: account(&self.data_dir)?, room: room.clone() }),
             (None, None | Some("")) => None,
-            (None, Some(link)) => Some(Seat::from_link(link)?),
+            (None, Some(link)) => Some(SeatApi::from_link(link)?),
         })
     }
 
-    pub(crate) fn seat(&self) -> anyhow::Result<Seat> {
+    pub(crate) fn seat(&self) -> anyhow::Result<SeatApi> {
         self.given()?.context("no seat is named. Put its link in CRITROOM_SEAT or --seat, or give --room ID.")
     }
 }

@@ -3,7 +3,7 @@
 use std::{fmt::Display, process::ExitCode};
 
 use critroom_client::Error;
-use critroom_engine::{Code, Refusal, wire::ErrorBody};
+use critroom_engine::{Refusal, wire::ErrorBody};
 use serde::Serialize;
 
 use crate::{
@@ -49,7 +49,7 @@ impl Output {
         } else {
             terminal::err(explained(refusal));
         }
-        Ok(if refusal.code == Code::Unavailable { COULD_NOT_RUN } else { refused }.into())
+        Ok(if refusal.code.is_the_servers() { COULD_NOT_RUN } else { refused }.into())
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 use utoipa::ToSchema;
 
-use crate::{Event, Name, Seq, Timestamp, message::Usage};
+use crate::{EntryKind, Event, Name, Rules, Seq, Timestamp, message::Usage, rules::UnknownRules};
 
 /// The `v` of the entries that this release writes and reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -72,19 +72,23 @@ pub struct Entry {
     /// Null for the server's own entries.
     #[serde(deserialize_with = "Option::deserialize")]
     pub author: Option<Name>,
-    pub kind: String,
+    #[schema(inline)]
+    pub kind: EntryKind,
     pub prev: Digest,
     pub digest: Digest,
     pub hash: Digest,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub id: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub text: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Object>)]
     pub data: Option<Value>,
     /// A draft's inline text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub body: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sealed: bool,
@@ -94,13 +98,26 @@ pub struct Entry {
     pub reveals: Vec<Entry>,
 }
 
+/// Why a room cannot fold an entry in. A later release wrote it, or it is damaged.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it is in format v{0}, and this release reads v{FORMAT_VERSION}")]
+    Format(u32),
+    #[error(transparent)]
+    Rules(#[from] UnknownRules),
+    #[error("this release knows no entry of the kind \"{0:.60}\"")]
+    Kind(EntryKind),
+    #[error("its data is that of no {0} entry that this release would write here")]
+    Data(EntryKind),
+}
+
 /// The envelope with its keys in sorted order. It holds only strings and integers, so plain JSON is its RFC 8785 form.
 #[derive(Serialize)]
 struct Envelope<'a> {
     at: Timestamp,
     author: &'a Option<Name>,
     digest: Digest,
-    kind: &'a str,
+    kind: &'a EntryKind,
     prev: Digest,
     room: &'a str,
     run: u32,
@@ -140,8 +157,19 @@ impl Entry {
     /// What the entry records. It fails for a sealed entry, and for a kind from a later release.
     pub fn event(&self) -> Result<Event, serde_json::Error> {
         let data = self.data.as_ref().ok_or_else(|| de::Error::missing_field("data"))?;
-        let kind = Value::from(self.kind.as_str());
+        let kind = Value::from(self.kind.to_string());
         Event::deserialize(de::value::MapDeserializer::new([("kind", &kind), ("data", data)].into_iter()))
+    }
+
+    /// The same, with a cause that quotes none of the content, which may be sealed from whoever is told.
+    pub(crate) fn read(&self) -> Result<Event, Unreadable> {
+        if let EntryKind::Later(_) = self.kind {
+            return Err(Unreadable::Kind(self.kind.clone()));
+        }
+        if let (EntryKind::Convened, Some(data)) = (&self.kind, &self.data) {
+            data["rules"].as_u64().map(Rules::try_from).transpose()?;
+        }
+        self.event().map_err(|_| Unreadable::Data(self.kind.clone()))
     }
 
     pub fn usage(&self) -> Option<Usage> {

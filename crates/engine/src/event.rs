@@ -4,21 +4,21 @@
 //! as their members spell them, and those that a message may leave out are filled in.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    Digest, DraftNumber, Member, Name, Pattern, RoundNumber, Settings,
+    Digest, DraftNumber, Member, Name, Pattern, RoundNumber, Rules, Seq, Settings,
     message::{
-        Cast, Chat, Close, Critique, Dispute, Draft, Evidence, Final, Joining, Leaving, Outcome, Reason, Remove,
-        Ruling, Severity, Verdict,
+        Cast, Chat, Close, Critique, CritiqueFields, Dispute, Draft, Evidence, Final, Joining, Leaving, Outcome,
+        Reason, Remove, Ruling, Severity, Verdict,
     },
     settings::Guidance,
+    wire::DraftView,
 };
 
-/// The version of the rules that new runs are played by.
-pub const RULES_VERSION: u32 = 1;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// An entry's `kind` and `data`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", content = "data", rename_all = "snake_case")]
 pub enum Event {
     Convened(Convened),
@@ -50,29 +50,31 @@ pub enum Event {
     Done(End),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Convened {
     pub pattern: Pattern,
-    pub rules: u32,
+    pub rules: Rules,
     pub title: String,
     pub members: Vec<Member>,
-    pub settings: Box<Settings>,
+    #[schema(value_type = Settings)]
+    pub settings: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct SettingsChanged {
     /// The names of the settings that were given.
     pub changed: Vec<String>,
     /// All the settings, as they now stand.
-    pub settings: Box<Settings>,
+    #[schema(value_type = Settings)]
+    pub settings: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Reissued {
     pub name: Name,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Drafted {
     #[serde(flatten)]
     pub said: Draft,
@@ -82,19 +84,28 @@ pub struct Drafted {
     pub settled: Vec<Settled>,
     /// Of the whole draft's text, on the part that completes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub whole: Option<Digest>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl Drafted {
+    /// The draft, where it has no parts and so is whole in this one entry.
+    pub(crate) fn as_whole(&self, entry: Seq) -> DraftView {
+        DraftView { draft: self.said.draft, label: self.said.label.clone(), entries: vec![entry], sha256: self.sha256 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Critiqued {
     #[serde(flatten)]
+    #[schema(value_type = CritiqueFields)]
     pub said: Critique,
     /// The same critic raised this MUST-FIX in the round before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub repeated: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct FinalCalled {
     #[serde(flatten)]
     pub said: Final,
@@ -111,7 +122,7 @@ pub enum Status {
 }
 
 /// A ledger item's new status.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Settled {
     pub id: String,
     pub status: Status,
@@ -119,12 +130,12 @@ pub struct Settled {
     pub answer: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Nudged {
     pub names: Vec<Name>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct RoundClosed {
     pub round: RoundNumber,
     pub draft: DraftNumber,
@@ -156,6 +167,13 @@ pub struct Tally {
     pub failed_criteria: Vec<String>,
     /// A blocker is tagged SECURITY, or the `security` check failed.
     pub security: bool,
+}
+
+impl Tally {
+    /// Whether critics failed the text itself, and not only that a check, a verdict or a source was lacking.
+    pub(crate) fn critics_failed_it(&self) -> bool {
+        self.shortfalls.contains(&Shortfall::Blocker) || (self.fails > 0 && self.shortfalls.contains(&Shortfall::Vote))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -204,12 +222,12 @@ pub enum Escalation {
     Dispute,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Escalated {
     pub escalation: Escalation,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct ChangeRequest {
     /// The draft that was reviewed.
     pub draft: DraftNumber,

@@ -6,8 +6,10 @@
 //! This crate is a part of the `critroom` binary, and its Rust interface is not stable.
 #![doc(hidden)]
 
+mod chain;
 mod entry;
 pub mod event;
+mod kind;
 pub mod limits;
 mod member;
 pub mod message;
@@ -16,16 +18,23 @@ mod numbers;
 pub mod read;
 mod refusal;
 mod room;
+mod rules;
+mod rules1;
 pub mod settings;
 pub mod spell;
 pub mod wire;
+mod work;
 
-pub use entry::{Digest, Entry, FORMAT_VERSION};
+pub use chain::Chain;
+pub use entry::{Digest, Entry, FORMAT_VERSION, Unreadable};
 pub use event::Event;
+pub use kind::EntryKind;
 pub use member::{Kind, Member, Role, Via};
 pub use message::{Message, Reading};
 pub use name::Name;
 pub use numbers::{DraftNumber, RoundNumber, Seq, Timestamp};
 pub use refusal::{Code, Refusal, Warning, WarningCode};
 pub use room::{Act, Bodies, Decision, Replay, Room};
+pub use rules::Rules;
 pub use settings::{Pattern, Settings};
+pub use work::Work;

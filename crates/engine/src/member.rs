@@ -65,6 +65,7 @@ pub struct Member {
     pub via: Via,
     /// The account whose token acts as this member.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub account: Option<String>,
 }
 

@@ -57,25 +57,27 @@ pub enum Message {
     Dispute(Dispute),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Chat {
     pub text: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Draft {
     pub draft: DraftNumber,
     /// All that follows the number in the header. In a loop with parts, the room takes the part's name off its front.
     #[serde(default)]
     pub label: Option<String>,
     #[serde(default)]
+    #[schema(required)]
     pub answers: Vec<Answer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub part: Option<String>,
 }
 
 /// One Took or Declined of a change note.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Answer {
     /// A critic (`Cy`), a ledger item (`r1/Cy`), or nobody.
     #[serde(default)]
@@ -100,18 +102,21 @@ pub enum Stance {
 }
 
 /// A critique as the wire and the record spell it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Critique)]
 pub(crate) struct CritiqueFields {
     pub draft: DraftNumber,
     #[serde(default)]
     pub critic: Option<Name>,
     #[serde(default)]
+    #[schema(required)]
     pub pass: bool,
     #[serde(default)]
     pub must_fix: Option<String>,
     #[serde(default)]
     pub at: Option<String>,
     #[serde(default)]
+    #[schema(required)]
     pub suggest: Vec<String>,
     #[serde(default)]
     pub good: Option<String>,
@@ -140,15 +145,16 @@ impl TryFrom<CritiqueFields> for Critique {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Final {
     pub draft: DraftNumber,
     #[serde(default)]
+    #[schema(required)]
     pub answers: Vec<Answer>,
 }
 
 /// All that `ABSTAIN` and `STOP` say.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Reason {
     #[serde(default)]
     pub reason: Option<String>,
@@ -161,7 +167,7 @@ pub struct Nudge {
     pub name: Option<Name>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Close {
     /// None means the open round.
     #[serde(default)]
@@ -197,7 +203,7 @@ pub struct Convene {
     pub settings: Map<String, Value>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Joining {
     /// None asks to observe.
     #[serde(default)]
@@ -208,13 +214,13 @@ pub struct Joining {
     pub name: Option<Name>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Cast {
     pub role: Role,
     pub name: Name,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Leaving {
     pub role: Role,
     #[serde(default)]
@@ -223,7 +229,7 @@ pub struct Leaving {
     pub holding: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Remove {
     pub name: Name,
     #[serde(default)]
@@ -247,13 +253,16 @@ pub struct Verdict {
     #[serde(default)]
     pub score: Option<u8>,
     #[serde(default)]
+    #[schema(required)]
     pub criteria: Vec<Scored>,
     #[serde(default)]
+    #[schema(required)]
     pub findings: Vec<Finding>,
     /// What a graded verdict inspected.
     #[serde(default)]
     pub evidence: Option<String>,
     #[serde(default)]
+    #[schema(required)]
     pub sources: Vec<String>,
 }
 
@@ -286,6 +295,7 @@ pub enum Severity {
 pub struct Finding {
     pub severity: Severity,
     #[serde(default)]
+    #[schema(required)]
     pub security: bool,
     #[serde(default)]
     pub location: Option<String>,
@@ -325,7 +335,7 @@ pub struct Ruling {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Dispute {
     /// The requirement in question.
     pub reason: String,

@@ -19,6 +19,8 @@ pub enum Code {
     TooLarge,
     RateLimited,
     Unavailable,
+    ServerFault,
+    UnreadableRecord,
     // Forms, which need no room.
     BadForm,
     MissingHeader,
@@ -85,6 +87,13 @@ pub enum Code {
     Other,
 }
 
+impl Code {
+    /// Whether the server or its database stands in the way, and not anything that the member did.
+    pub fn is_the_servers(self) -> bool {
+        matches!(self, Self::Unavailable | Self::ServerFault | Self::UnreadableRecord)
+    }
+}
+
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
@@ -98,9 +107,11 @@ pub struct Refusal {
     pub code: Code,
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub hint: Option<String>,
     /// The field at fault: a key of the post's `data` or of the request, `body`, or a setting's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub field: Option<String>,
 }
 

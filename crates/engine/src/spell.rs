@@ -11,13 +11,39 @@ use crate::{
 
 /// A draft's text is its header and change note: the body stands beside it.
 pub fn message(message: &Message) -> String {
+    spelled(message, Layout::ForTheReader)
+}
+
+/// Whether a recorded `text` spells this message, in the layout of whichever release wrote it.
+pub(crate) fn is_spelling_of(text: &str, message: &Message) -> bool {
+    spelled(message, Layout::As(text)) == text
+}
+
+/// A few fields have two layouts, and take the one that reads back. The reader changes from release to release, so a
+/// record may hold either.
+#[derive(Clone, Copy)]
+enum Layout<'a> {
+    ForTheReader,
+    As(&'a str),
+}
+
+impl Layout<'_> {
+    fn takes(self, line: &str, reads_back: impl FnOnce() -> bool) -> bool {
+        match self {
+            Self::ForTheReader => reads_back(),
+            Self::As(text) => text.split('\n').any(|recorded| recorded == line),
+        }
+    }
+}
+
+fn spelled(message: &Message, layout: Layout) -> String {
     let draft = |number| Some(format!("draft {number}"));
     let name = |name: &Option<Name>| name.as_ref().map(Name::to_string);
     let lines = match message {
         Message::Chat(chat) => return chat.text.clone(),
-        Message::Draft(draft) => [vec![draft_header(draft)], answers(&draft.answers)].concat(),
-        Message::Critique(said) => critique(said),
-        Message::Final(call) => [vec![header("FINAL", [draft(call.draft)])], answers(&call.answers)].concat(),
+        Message::Draft(draft) => [vec![draft_header(draft)], answers(&draft.answers, layout)].concat(),
+        Message::Critique(said) => critique(said, layout),
+        Message::Final(call) => [vec![header("FINAL", [draft(call.draft)])], answers(&call.answers, layout)].concat(),
         Message::Abstain(said) => vec![header("ABSTAIN", [said.reason.clone()])],
         Message::Nudge(nudge) => vec![header("NUDGE", [name(&nudge.name)])],
         Message::Close(close) => vec![header("CLOSE", [close.round.map(|round| format!("round {round}"))])],
@@ -35,8 +61,8 @@ pub fn message(message: &Message) -> String {
             vec![header("LEAVING", [Some(said.role.to_string()), name(&said.name), said.holding.clone()])]
         }
         Message::Removed(said) => vec![header("REMOVE", [Some(said.name.to_string()), said.reason.clone()])],
-        Message::Verdict(said) if said.form == Form::Decision => decision(said),
-        Message::Verdict(said) => verdict(said),
+        Message::Verdict(said) if said.form == Form::Decision => decision(said, layout),
+        Message::Verdict(said) => verdict(said, layout),
         Message::Evidence(said) => {
             let first =
                 header("EVIDENCE", [draft(said.draft), Some(said.check.clone()), Some(result(said.pass).into())]);
@@ -71,22 +97,23 @@ fn draft_header(draft: &Draft) -> String {
     draft.label.iter().fold(line, |line, label| format!("{line}: {label}"))
 }
 
-fn answers(answers: &[Answer]) -> Vec<String> {
+fn answers(answers: &[Answer], layout: Layout) -> Vec<String> {
     let lines = answers.iter().map(|Answer { to, took, text }| {
         let verb = if *took { "Took" } else { "Declined" };
         let label = to.iter().fold(verb.to_owned(), |verb, to| format!("{verb} {to}"));
-        let would_split = read::holds_a_label(text) || (to.is_none() && read::split_at_semicolons(text) != [text]);
+        let would_split = || read::holds_a_label(text) || (to.is_none() && read::split_at_semicolons(text) != [text]);
+        let inline = format!("{label}: {text}");
         // A list item is never split.
-        if would_split && !read::is_answer_label(text) {
-            format!("{label}:\n- {text}")
+        if layout.takes(&inline, || !would_split() || read::is_answer_label(text)) {
+            inline
         } else {
-            format!("{label}: {text}")
+            format!("{label}:\n- {text}")
         }
     });
     lines.collect()
 }
 
-fn critique(Critique { draft, critic, stance, suggest }: &Critique) -> Vec<String> {
+fn critique(Critique { draft, critic, stance, suggest }: &Critique, layout: Layout) -> Vec<String> {
     let pass = matches!(stance, Stance::Pass { .. }).then(|| "PASS".to_owned());
     let mut lines =
         vec![header("CRITIQUE", [Some(format!("draft {draft}")), critic.as_ref().map(Name::to_string), pass])];
@@ -99,10 +126,11 @@ fn critique(Critique { draft, critic, stance, suggest }: &Critique) -> Vec<Strin
         }
     };
     let joined = suggest.join("; ");
-    if suggest.iter().any(|text| text.contains(';')) || read::split_at_semicolons(&joined) != *suggest {
-        lines.extend(list("SUGGEST:", suggest));
-    } else if !suggest.is_empty() {
-        lines.push(format!("SUGGEST: {joined}"));
+    let inline = format!("SUGGEST: {joined}");
+    let splits_back =
+        || suggest.iter().all(|text| !text.contains(';')) && read::split_at_semicolons(&joined) == *suggest;
+    if !suggest.is_empty() {
+        lines.extend(if layout.takes(&inline, splits_back) { vec![inline] } else { list("SUGGEST:", suggest) });
     }
     lines.extend(good.map(|good| format!("GOOD: {good}")));
     lines
@@ -130,7 +158,7 @@ fn criterion(Scored { name, pass, reason }: &Scored) -> String {
     reason.iter().fold(format!("{name}: {}", result(*pass)), |line, reason| format!("{line} — {reason}"))
 }
 
-fn verdict(said: &Verdict) -> Vec<String> {
+fn verdict(said: &Verdict, layout: Layout) -> Vec<String> {
     let tie = |draft| header("VERDICT", [Some(format!("draft {draft}")), said.critic.as_ref().map(Name::to_string)]);
     let mut lines: Vec<String> = said.draft.map(tie).into_iter().collect();
     let graded = said.form == Form::Graded;
@@ -156,9 +184,10 @@ fn verdict(said: &Verdict) -> Vec<String> {
             lines.extend(items);
         }
     }
-    lines.extend(said.evidence.as_ref().map(|text| match graded && read::stands_as_prose(text) {
-        true => format!("## Evidence checked\n{text}"),
-        false => format!("{} {text}", label("Evidence checked:", "EVIDENCE CHECKED")),
+    lines.extend(said.evidence.as_ref().map(|text| {
+        let inline = format!("{} {text}", label("Evidence checked:", "EVIDENCE CHECKED"));
+        let is_inline = !graded || layout.takes(&inline, || !read::stands_as_prose(text));
+        if is_inline { inline } else { format!("## Evidence checked\n{text}") }
     }));
     lines.extend(sources(said));
     lines
@@ -168,14 +197,14 @@ fn sources(said: &Verdict) -> Vec<String> {
     if said.sources.is_empty() { Vec::new() } else { list("SOURCES:", &said.sources) }
 }
 
-fn decision(said: &Verdict) -> Vec<String> {
+fn decision(said: &Verdict, layout: Layout) -> Vec<String> {
     let States { pass, fail } = States::default();
     let state = said.state.clone().unwrap_or(if said.passed() { pass } else { fail });
     let draft = said.draft.map(|draft| format!("draft {draft}"));
     let first = header("DECISION", [draft, said.critic.as_ref().map(Name::to_string), Some(state)]);
     let instructions: Vec<_> = said.findings.iter().map(finding).collect();
     let lines = match &instructions[..] {
-        [only] if only.contains(' ') && read::stands_as_prose(only) => vec![first, only.clone()],
+        [only] if layout.takes(only, || only.contains(' ') && read::stands_as_prose(only)) => vec![first, only.clone()],
         _ => list(&first, &instructions),
     };
     [lines, sources(said)].concat()

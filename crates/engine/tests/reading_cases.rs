@@ -53,7 +53,7 @@ fn matches(got: &Value, wanted: &Value) -> bool {
 
 fn is_as_wanted(case: &Case, read: &Understood) -> bool {
     let warned = |code: &String| read.warnings.iter().any(|warning| warning.code.to_string() == *code);
-    case.kind.as_ref() == Some(&read.kind)
+    case.kind.as_ref() == Some(&read.kind.to_string())
         && case.data.as_ref().is_none_or(|wanted| matches(&read.data, wanted))
         && case.null.iter().all(|key| read.data[key].is_null())
         && (case.body.is_none() || case.body == read.body)

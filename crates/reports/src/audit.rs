@@ -3,8 +3,8 @@
 use std::{collections::HashMap, io};
 
 use critroom_engine::{
-    Digest, DraftNumber, Entry, Event, Kind, Member, Name, Pattern, Role, Room, RoundNumber, Seq, Settings, Timestamp,
-    Via,
+    Digest, DraftNumber, Entry, EntryKind, Event, Kind, Member, Name, Pattern, Role, Room, RoundNumber, Seq, Settings,
+    Timestamp, Unreadable, Via,
     event::{End, Status},
     message::{Severity, Stance, Verdict},
     wire::{DraftView, LedgerItem, Scorecard, View},
@@ -117,11 +117,11 @@ impl Audit {
         let (mut runs, mut sealed) = (Vec::new(), 0);
         for entry in entries {
             let entry = entry?;
-            if entry.kind == "convened" {
+            if entry.kind == EntryKind::Convened {
                 runs.extend(auditor.ended_run());
             }
             sealed += u64::from(entry.sealed);
-            auditor.take(&entry);
+            auditor.take(&entry).map_err(io::Error::other)?;
         }
         // The present run comes from the view, since a fold of sealed entries cannot tell what the reader may know.
         runs.push(auditor.run.finish(view.clone()));
@@ -137,16 +137,17 @@ struct Auditor {
 }
 
 impl Auditor {
-    fn take(&mut self, entry: &Entry) {
-        self.room.apply(entry);
-        if entry.sealed && matches!(entry.kind.as_str(), "critique" | "verdict") {
+    fn take(&mut self, entry: &Entry) -> Result<(), Unreadable> {
+        self.room.apply_as_shown(entry)?;
+        if entry.sealed && entry.kind.is_answer() {
             self.run.open.sealed.extend(entry.author.clone());
-        } else if entry.kind != "chat"
+        } else if entry.kind != EntryKind::Chat
             && let Ok(event) = entry.event()
         {
             self.members.take(&event, entry.seq);
             self.run.take(event, entry);
         }
+        Ok(())
     }
 
     /// The fold holds only what the reader was given, so even the convener's view of it shows them nothing more.

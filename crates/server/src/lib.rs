@@ -30,6 +30,7 @@ use url::Url;
 
 pub use crate::{
     accounts::{Accounts, OPERATOR},
+    http::is_loopback,
     refused::Refused,
     store::StartError,
 };

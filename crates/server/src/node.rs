@@ -46,10 +46,10 @@ pub(crate) async fn off_thread<T: Send + 'static>(
     places: &Arc<Semaphore>,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
-    let place = places.clone().acquire_owned().await.map_err(|_| Refused::unavailable())?;
+    let place = places.clone().acquire_owned().await.expect("the places are never closed");
     let working = tokio::task::spawn_blocking(move || {
         let _place = place;
         work()
     });
-    working.await.map_err(|_| Refused::unavailable())
+    working.await.map_err(|_| Refused::fault("the work on this request panicked"))
 }

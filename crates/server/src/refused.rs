@@ -7,7 +7,8 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use critroom_engine::{Code, Refusal, wire::ErrorBody};
+use critroom_engine::{Code, Refusal, Seq, Unreadable, wire::ErrorBody};
+use uuid::Uuid;
 
 pub(crate) type Result<T, E = Refused> = std::result::Result<T, E>;
 
@@ -40,8 +41,34 @@ impl Refused {
     }
 
     pub(crate) fn unavailable() -> Self {
+        Self::for_now("The database is not answering.")
+    }
+
+    /// The request may well succeed if it is sent again.
+    pub(crate) fn for_now(cause: &str) -> Self {
         let hint = "Try again in a moment. A post that is sent again with the same key is recorded once.";
-        Self { retry_after_s: Some(1), ..Self::new(Code::Unavailable, "The database is not answering.", hint) }
+        Self { retry_after_s: Some(1), ..Self::new(Code::Unavailable, cause, hint) }
+    }
+
+    /// The server's own fault, such as a panic or damaged data. `what` is logged too, so it never quotes a member.
+    pub(crate) fn fault(what: &str) -> Self {
+        tracing::error!(what, "the server is at fault");
+        let hint = "Nothing is wrong with the request. Tell whoever runs the server, whose log has more. A post that is \
+                    sent again with the same key is recorded once.";
+        Self::new(Code::ServerFault, format!("The server is at fault: {what}."), hint)
+    }
+
+    /// A node that cannot fold an entry in knows neither the room's state nor its seals, so it serves none of it.
+    pub(crate) fn unreadable_record(room: Uuid, seq: Seq, why: &Unreadable) -> Self {
+        tracing::error!(%room, %seq, %why, "an entry cannot be read");
+        Self::cannot_read(&format!("entry {seq} of this room's record: {why}"))
+    }
+
+    pub(crate) fn cannot_read(what: &str) -> Self {
+        let hint =
+            "A later release has written to this room. Upgrade this server, or use a node that has been upgraded.";
+        let message = format!("This server cannot read {what}. It will not add to the record, or show it.");
+        Self::new(Code::UnreadableRecord, message, hint)
     }
 
     pub(crate) fn rate_limited(message: &str, wait: Duration) -> Self {
@@ -92,7 +119,8 @@ impl Refused {
             NotFound => StatusCode::NOT_FOUND,
             TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             RateLimited => StatusCode::TOO_MANY_REQUESTS,
-            Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            ServerFault => StatusCode::INTERNAL_SERVER_ERROR,
+            Unavailable | UnreadableRecord => StatusCode::SERVICE_UNAVAILABLE,
             // The request is sound, and the state of the room stands against it.
             KeyReused | NameTaken | SeatTaken | RoleConflict | RoomFull | HandOverFirst | WrongPattern | RunOver
             | RunOpen | RoundOpen | NoOpenRound | FloorClosed | TooEarly | NoEndCondition | Escalated

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use critroom_engine::{Entry, Event, Name, Room, Seq, Timestamp};
+use critroom_engine::{Entry, EntryKind, Event, Name, Room, Seq, Timestamp};
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -13,7 +13,7 @@ use uuid::Uuid;
 use crate::{
     limits::{MOST_PAGE_ENTRIES, PAGE_ENTRIES, SEARCH_HITS},
     node::Node,
-    refused::Result,
+    refused::{Refused, Result},
     room::Seat,
     tokens::Claims,
 };
@@ -37,7 +37,8 @@ pub(crate) struct Hit {
     title: String,
     seq: Seq,
     run: u32,
-    kind: String,
+    #[schema(inline)]
+    kind: EntryKind,
     author: Option<Name>,
     at: Timestamp,
     snippet: Vec<Piece>,
@@ -142,7 +143,8 @@ impl Ledger {
                 return Ok(None);
             }
             for (stored, _) in page {
-                self.room.apply(&stored.entry()?);
+                let unreadable = |why| Refused::unreadable_record(self.id, stored.seq, &why);
+                self.room.apply(&stored.entry()?).map_err(unreadable)?;
             }
         }
         let items = self.room.view(author, Timestamp::default()).map(|view| view.ledger).unwrap_or_default();

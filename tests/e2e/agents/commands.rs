@@ -12,7 +12,7 @@ async fn a_circle_can_be_played_with_the_commands_alone() {
     let room = stage
         .convene(&["--convener", "Ada", "--creator", "Bo", "--config", "room.toml", "--set", "max_rounds=3"])
         .await;
-    assert_eq!(room.seat("Bo").view().await.unwrap().settings.max_rounds, Some(3));
+    assert_eq!(room.seat("Bo").view().await.unwrap().settings.shared.max_rounds, Some(3));
     let invite = stage.run(&["invite", "--room", &room.id, "--role", "critic"], "").await.expect(0).stdout;
     let link = stage.run(&["join", invite.trim(), "--name", "Ev"], "").await.expect(0).stdout;
     stage.run(&["join", invite.trim(), "--name", "Fa"], "").await.expect(1);

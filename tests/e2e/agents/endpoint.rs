@@ -11,6 +11,7 @@ use axum::{
     routing::post,
 };
 use critroom_engine::Entry;
+use critroom_engine::EntryKind;
 use serde_json::{Value, json};
 
 use super::stage::{Stage, finished};
@@ -55,7 +56,7 @@ async fn turn_against(answers: Vec<(u16, &'static str, Value)>) -> (Entry, Vec<C
 #[tokio::test]
 async fn a_model_gets_the_prompt_and_the_key_and_all_its_tries_are_counted() {
     let (entry, calls) = turn_against(vec![completion("Looks fine to me!", "stop"), completion(PASS, "stop")]).await;
-    assert_eq!((entry.kind.as_str(), entry.usage().unwrap().tokens), ("critique", 20));
+    assert_eq!((&entry.kind, entry.usage().unwrap().tokens), (&EntryKind::Critique, 20));
     assert_eq!(calls[0].headers["authorization"], "Bearer sk-test");
     assert_eq!(calls[0].body["model"], "small");
     assert!(calls[0].body["messages"][0]["content"].as_str().unwrap().contains("The text."));
@@ -64,7 +65,7 @@ async fn a_model_gets_the_prompt_and_the_key_and_all_its_tries_are_counted() {
 #[tokio::test]
 async fn retry_after_is_honoured() {
     let (entry, calls) = turn_against(vec![(429, "2", json!({})), completion(PASS, "stop")]).await;
-    assert_eq!(entry.kind, "critique");
+    assert_eq!(entry.kind, EntryKind::Critique);
     assert!(calls[1].at - calls[0].at >= Duration::from_secs(2));
 }
 
@@ -81,7 +82,7 @@ async fn an_endpoint_that_fails_or_is_cut_off_gives_no_verdict() {
     ] {
         let (entry, calls) = turn_against(vec![answer]).await;
         let text = entry.text.unwrap();
-        assert!(entry.kind == "abstain" && text.contains(cause), "{text}");
+        assert!(entry.kind == EntryKind::Abstain && text.contains(cause), "{text}");
         assert_eq!(calls.len(), tries, "{cause}");
     }
 }

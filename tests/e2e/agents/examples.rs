@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use critroom_client::Seat;
+use critroom_client::SeatApi;
 use critroom_engine::wire::Action;
 
 use super::stage::{Stage, finished, repository};
@@ -59,7 +59,7 @@ async fn an_agent_with_only_an_invite_takes_its_seat_by_following_llms_txt() {
 async fn the_demos_scripts_answer_whatever_the_newcomer_posts() {
     let stage = Stage::new().await;
     let demo = stage.command(&["demo"]).stdout(fs::File::create(stage.path("said")).unwrap()).spawn().unwrap();
-    let seat = Seat::from_link(&format!("http{}", stage.line_after("said", "  http").await)).unwrap();
+    let seat = SeatApi::from_link(&format!("http{}", stage.line_after("said", "  http").await)).unwrap();
     let unforeseen = "\nMUST-FIX: Translate it into Welsh.\nGOOD: Short.";
     for answer in ["\nMUST-FIX: Say who to contact.\nGOOD: Short.", unforeseen, unforeseen, " · PASS"] {
         let turn = seat.next_turn().await.unwrap().turn;

@@ -99,7 +99,7 @@ async fn a_run_finishes_whole_although_the_server_is_killed_in_the_middle() {
 
     let report = finished(review).await.expect(0).json();
     let record = stage.record(report["room"].as_str().unwrap()).await;
-    let kinds: Vec<_> = record.iter().map(|entry| entry.kind.as_str()).collect();
+    let kinds: Vec<_> = record.iter().map(|entry| entry.kind.to_string()).collect();
     assert_eq!(kinds, ["convened", "draft", "critique", "round_closed", "draft", "critique", "round_closed", "done"]);
     assert_eq!(stage.read("calls").len(), 2, "no turn was taken twice");
 }

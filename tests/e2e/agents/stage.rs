@@ -6,9 +6,9 @@ use std::{
     process::Stdio,
 };
 
-use critroom_client::{Api, Chain, Seat};
+use critroom_client::{Api, SeatApi};
 use critroom_engine::{
-    Entry, Seq,
+    Chain, Entry, Seq,
     wire::{RoomMade, View},
 };
 use nix::{
@@ -98,7 +98,7 @@ impl Stage {
         let credential: Value =
             serde_json::from_slice(&fs::read(self.data_dir().join("credential.json")).unwrap()).unwrap();
         let api = Api::new(credential["url"].as_str().unwrap().parse().unwrap(), None);
-        let seat = Seat { api: api.with_token(credential["token"].as_str().unwrap()), room: room.into() };
+        let seat = SeatApi { api: api.with_token(credential["token"].as_str().unwrap()), room: room.into() };
         seat.entries(&mut Chain::after(Seq(0)), 100).await.unwrap().0
     }
 
@@ -153,8 +153,8 @@ impl Room<'_> {
         &self.made.seats[name].link
     }
 
-    pub(super) fn seat(&self, name: &str) -> Seat {
-        Seat::from_link(self.link(name)).unwrap()
+    pub(super) fn seat(&self, name: &str) -> SeatApi {
+        SeatApi::from_link(self.link(name)).unwrap()
     }
 
     pub(super) fn command(&self, name: &str, args: &[&str]) -> Command {

@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod deadlines;
 mod described;
+mod generated;
 mod invites;
 mod limits;
 mod nodes;
@@ -14,6 +15,7 @@ mod seals;
 mod search;
 mod sockets;
 mod storage;
+mod typescript;
 
 const PASS: &str = "CRITIQUE · draft 1 · PASS";
 

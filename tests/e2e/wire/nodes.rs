@@ -33,7 +33,7 @@ async fn a_node_that_has_heard_nothing_still_reads_and_judges_by_the_whole_recor
     // B would accept this, were it not for the commit that it would make.
     assert_eq!(room.via(&b).post("Di", PASS).await.refusal(), "409 already_posted");
     room.say("Cy", &must_fix(1, "No date.")).await;
-    // And it would refuse this.
+    // A node that had not caught up would refuse this post.
     room.via(&b).say("Bo", "DRAFT 2: plan\nTook Cy: dated.").await;
     room.add("Ev=observer").await;
     room.via(&b).say("Ev", "JOINING · critic").await;

@@ -21,10 +21,10 @@ use rmcp::{
 use tools::{Caller, Tools};
 use url::Url;
 
-use crate::{Api, Seat};
+use crate::{Api, SeatApi};
 
 /// Serves until stdin closes. `account` is for `convene`, and `seat` can come later from `join`.
-pub async fn serve_stdio(seat: Option<Seat>, account: Option<Api>) -> std::io::Result<()> {
+pub async fn serve_stdio(seat: Option<SeatApi>, account: Option<Api>) -> std::io::Result<()> {
     let tools = Tools::new(Caller { seat, account, only_server: None });
     match tools.serve(rmcp::transport::stdio()).await {
         Ok(service) => service.waiting().await.map(drop).map_err(std::io::Error::other),
@@ -44,8 +44,8 @@ pub fn http_router(own_url: Url) -> Router {
         .with_max_request_body_bytes(6 * limits::BODY_BYTES + limits::MESSAGE_BYTES);
     let tools = || Ok(Tools::new(Caller::default()));
     let service = StreamableHttpService::new(tools, Arc::new(NeverSessionManager::default()), config);
-    let gate = middleware::from_fn_with_state(Api::new(own_url, None), require_token);
-    Router::new().route_service("/mcp", service).route_layer(gate)
+    let token_check = middleware::from_fn_with_state(Api::new(own_url, None), require_token);
+    Router::new().route_service("/mcp", service).route_layer(token_check)
 }
 
 async fn require_token(State(server): State<Api>, mut request: Request, next: Next) -> Response {
@@ -55,7 +55,7 @@ async fn require_token(State(server): State<Api>, mut request: Request, next: Ne
     let mut caller = Caller { only_server: Some(server), ..Caller::default() };
     match api.me().await {
         Ok(me) => match me.room {
-            Some(room) => caller.seat = Some(Seat { api, room }),
+            Some(room) => caller.seat = Some(SeatApi { api, room }),
             None => caller.account = Some(api),
         },
         Err(error) if matches!(error.code(), Some(Code::Unauthorized | Code::NotFound)) => return unauthorized(),

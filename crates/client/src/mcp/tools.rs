@@ -7,7 +7,7 @@ use std::{
 
 use axum::http::request::Parts;
 use critroom_engine::{
-    Code, Kind, Refusal, Seq,
+    Chain, Code, Kind, Refusal, Seq,
     wire::{Action, NewRoom, Post, Prompt},
 };
 use rmcp::{
@@ -21,7 +21,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Api, Chain, Error, Link, Seat};
+use crate::{Api, Error, Link, SeatApi};
 
 /// The usual clients give up on a silent call at 60 seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(44);
@@ -31,7 +31,7 @@ const PAGE: u32 = 50;
 /// Whom the tools act as.
 #[derive(Clone, Default)]
 pub(super) struct Caller {
-    pub seat: Option<Seat>,
+    pub seat: Option<SeatApi>,
     pub account: Option<Api>,
     /// Over HTTP, the one server that is ever called, whatever address a link names.
     pub only_server: Option<Api>,
@@ -42,7 +42,7 @@ impl Caller {
         self.only_server.clone().unwrap_or_else(|| Api::new(link.base.clone(), None))
     }
 
-    fn seat(&self, link: Option<&str>) -> Result<Seat, Error> {
+    fn seat(&self, link: Option<&str>) -> Result<SeatApi, Error> {
         let Some(link) = link.filter(|link| !link.is_empty()) else {
             return self.seat.clone().ok_or_else(|| {
                 refuse(Code::Unauthorized, "You have no seat yet.", "Call `join`, or give a seat's link as `seat`.")
@@ -50,7 +50,7 @@ impl Caller {
         };
         let link = Link::parse(link)?;
         let (room, token) = link.seat()?;
-        Ok(Seat { api: self.server_of(&link).with_token(&token), room })
+        Ok(SeatApi { api: self.server_of(&link).with_token(&token), room })
     }
 }
 
@@ -166,8 +166,8 @@ impl Tools {
     async fn read_room(&self, Parameters(args): Parameters<ReadRoom>, context: Context) -> CallToolResult {
         outcome(async {
             let seat = self.caller(&context).seat(args.seat.as_deref())?;
-            let view = seat.view().await?;
-            let after = args.after.unwrap_or(view.head.0.saturating_sub(PAGE.into()));
+            let view: Value = seat.view_as().await?;
+            let after = args.after.unwrap_or(view["head"].as_u64().unwrap_or_default().saturating_sub(PAGE.into()));
             let (entries, _) = seat.entries(&mut Chain::after(Seq(after)), PAGE).await?;
             let entries = entries.into_iter().map(|entry| {
                 json!({
@@ -187,7 +187,7 @@ impl Tools {
             let (caller, link) = (self.caller(&context), Link::parse(&args.link)?);
             let server = caller.server_of(&link);
             let joined = server.redeem(link.invite()?, args.name, Kind::Agent).await?;
-            let seat = Seat { api: server.with_token(&joined.token), room: joined.room.clone() };
+            let seat = SeatApi { api: server.with_token(&joined.token), room: joined.room.clone() };
             self.caller.lock().unwrap_or_else(PoisonError::into_inner).seat = Some(seat);
             let next = match caller.only_server {
                 None => "You are seated. Call `wait_turn`.",

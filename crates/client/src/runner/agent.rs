@@ -11,7 +11,7 @@ pub trait Agent: Send + Sync {
 
     /// Whether this agent answers such a turn. Any other is left to whoever else holds the seat.
     fn takes(&self, action: Action) -> bool {
-        action.is_awaited()
+        action.is_awaited() && action != Action::Other
     }
 }
 

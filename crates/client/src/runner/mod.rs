@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use agent::{Agent, Answer, Attempt, Failure};
 use critroom_engine::{
-    Code, Refusal,
+    Code, EntryKind, Refusal,
     message::Usage,
     read,
     wire::{Ack, Action, Post, Prompt, Turn},
@@ -20,14 +20,14 @@ use serde_json::json;
 pub use shell::{Finished, Keep, Shell, ending};
 use tokio::time::{sleep, timeout};
 
-use crate::{Error, Feed, Seat, Update};
+use crate::{Error, Feed, SeatApi, Update};
 
 pub const TRIES: u32 = 3;
 /// How much of a refused answer goes back with its refusal: all of a critique, and the head of a draft.
 const QUOTED_BYTES: usize = 4000;
 
 pub struct Runner<A> {
-    pub seat: Seat,
+    pub seat: SeatApi,
     pub agent: A,
     /// For one try.
     pub timeout: Duration,
@@ -65,8 +65,8 @@ pub enum Stopped {
 
 impl<A: Agent> Runner<A> {
     pub async fn run(&self, report: &(impl Fn(Progress<'_>) + Sync)) -> Result<(), Stopped> {
-        let view = self.seat.view().await?;
-        let feed = Feed::open(self.seat.clone(), view.head, false);
+        let view = self.seat.glance().await?;
+        let feed = Feed::open(self.seat.clone(), view.head);
         let mut room = Standing { feed, over: view.turn.action == Action::None, turn: view.turn, report };
         while !(self.once && room.over) {
             if !self.agent.takes(room.turn.action) {
@@ -200,9 +200,8 @@ struct Standing<'a, R> {
 impl<R: Fn(Progress<'_>)> Standing<'_, R> {
     async fn listen(&mut self) -> Result<(), Error> {
         match self.feed.next().await? {
-            Update::View(view) => self.take(view.turn),
             Update::Turn(turn) => self.take(*turn),
-            Update::Entry(entry) => self.over |= entry.kind == "done",
+            Update::Entry(entry) => self.over |= entry.kind == EntryKind::Done,
             Update::Lost(cause) => (self.report)(Progress::Lost(&cause)),
         }
         Ok(())
@@ -233,7 +232,7 @@ fn has_passed(turn: &Turn, now: &Turn) -> bool {
 
 /// Whether a refusal is about the seat or the server, so that no other answer would fare better.
 fn is_fatal(code: Code) -> bool {
-    matches!(code, Code::Unauthorized | Code::NotFound | Code::Unavailable | Code::RateLimited)
+    code.is_the_servers() || matches!(code, Code::Unauthorized | Code::NotFound | Code::RateLimited)
 }
 
 /// The prompt again, with the refusal set in before its closing form.

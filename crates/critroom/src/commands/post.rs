@@ -35,7 +35,7 @@ async fn post(args: &Args) -> anyhow::Result<ExitCode> {
     let key = args.key.clone().unwrap_or_else(new_key);
     let post = Post { key: Some(key.clone()), text: Some(text), about: args.about.map(Seq), ..Post::default() };
     let ack = seat.post(post).await.inspect_err(|error| {
-        if matches!(error, Error::Unreachable { .. }) || error.code() == Some(Code::Unavailable) {
+        if matches!(error, Error::Unreachable { .. }) || error.code().is_some_and(Code::is_the_servers) {
             terminal::err(format_args!("There was no ack. Post it again with --key {key}, and it cannot count twice."));
         }
     })?;

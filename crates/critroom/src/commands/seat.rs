@@ -63,9 +63,9 @@ async fn choose_agent(args: &Args) -> anyhow::Result<ExitCode> {
     sit(args, seat, shell).await
 }
 
-async fn sit(args: &Args, seat: critroom_client::Seat, agent: impl Agent) -> anyhow::Result<ExitCode> {
+async fn sit(args: &Args, seat: critroom_client::SeatApi, agent: impl Agent) -> anyhow::Result<ExitCode> {
     // A server that was never there is an error, while one that goes away is waited for.
-    let view = seat.view().await?;
+    let view = seat.glance().await?;
     let mut interrupts = Interrupts::catch()?;
     terminal::err(format_args!("Seated as {} in \"{}\".", view.you.name, view.title));
     let seat = seat.with_patience(Duration::MAX);

@@ -11,7 +11,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
-use url::{Host, Url};
+use url::Url;
 
 use crate::{
     database::{Database, DatabaseArgs},
@@ -137,14 +137,8 @@ fn without_secrets(url: &str) -> String {
 
 /// What to set, when someone on another device could not open this server's links.
 fn reach_notice(listen: SocketAddr, public_url: Option<&Url>) -> Option<String> {
-    let is_local = |url: &Url| match url.host() {
-        Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
-        Some(Host::Ipv6(ip)) => ip.is_loopback() || ip.is_unspecified(),
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        None => true,
-    };
     let (ip, port) = (listen.ip(), listen.port());
-    if !public_url.map_or(ip.is_loopback() || ip.is_unspecified(), is_local) {
+    if !public_url.map_or(ip.is_loopback() || ip.is_unspecified(), critroom_server::is_loopback) {
         return None;
     }
     let listen = if ip.is_loopback() { format!("--listen 0.0.0.0:{port} ") } else { String::new() };

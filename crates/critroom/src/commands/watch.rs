@@ -3,7 +3,7 @@
 use std::{process::ExitCode, time::Duration};
 
 use critroom_client::{Feed, Update};
-use critroom_engine::{Entry, Seq};
+use critroom_engine::{Entry, EntryKind, Seq, wire::Action};
 
 use crate::{
     access::SeatArgs,
@@ -32,15 +32,15 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 async fn watch(args: &Args) -> anyhow::Result<ExitCode> {
     let seat = args.seat.seat()?;
-    let view = seat.view().await?;
-    let (mut seen, mut over) = (Seq(args.after), view.end.is_some());
+    let view = seat.glance().await?;
+    let (mut seen, mut over) = (Seq(args.after), view.turn.action == Action::None);
     anyhow::ensure!(seen <= view.head, "--after {seen} is past the record, which ends at entry {}.", view.head);
-    let mut feed = Feed::open(seat.with_patience(Duration::MAX), seen, false);
+    let mut feed = Feed::open(seat.with_patience(Duration::MAX), seen);
     while args.stay || !over || seen < view.head {
         match feed.next().await? {
             Update::Entry(entry) => {
                 seen = entry.seq;
-                over |= entry.kind == "done" && seen > view.head;
+                over |= entry.kind == EntryKind::Done && seen > view.head;
                 let is_read =
                     if args.output.json { terminal::raw(terminal::json_line(&entry).as_bytes()) } else { show(&entry) };
                 if !is_read {
@@ -48,7 +48,7 @@ async fn watch(args: &Args) -> anyhow::Result<ExitCode> {
                 }
             }
             Update::Lost(cause) => terminal::err(format_args!("Reconnecting: {cause}.")),
-            Update::View(_) | Update::Turn(_) => {}
+            Update::Turn(_) => {}
         }
     }
     Ok(ExitCode::SUCCESS)

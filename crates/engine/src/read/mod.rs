@@ -7,7 +7,6 @@ mod criterion;
 mod critique;
 mod decision;
 mod draft;
-mod echo;
 mod evidence;
 mod finding;
 mod form;
@@ -17,6 +16,7 @@ mod line;
 mod note;
 mod orders;
 mod prose;
+mod read_back;
 mod score;
 mod section;
 mod structured;
@@ -78,8 +78,10 @@ pub fn text(sent: &str) -> Result<Reading, Refusal> {
     vet(&reading.message, reading.body.as_deref())?;
     match &reading.message {
         // Their optional fields are told apart only once a room has filled the name in.
-        Message::Joining(_) | Message::Leaving(_) => echo::require_same(&echo::as_recorded(reading.message.clone()))?,
-        message => echo::require_same(message)?,
+        Message::Joining(_) | Message::Leaving(_) => {
+            read_back::require_same(&read_back::as_recorded(reading.message.clone()))?
+        }
+        message => read_back::require_same(message)?,
     }
     Ok(reading)
 }
@@ -102,11 +104,12 @@ fn data(kind: &str, mut data: Map<String, Value>, body: Option<&str>) -> Result<
         return Err(too_large());
     }
     vet(&message, body)?;
-    echo::require_same(&echo::as_recorded(message.clone()))?;
+    read_back::require_same(&read_back::as_recorded(message.clone()))?;
     Ok(Reading { usage: usage.flatten(), ..notes.on(message, body) })
 }
 
-/// The rules on what a message says, as far as they need no room.
+/// The rules on what a message says, as far as they need no room. Every record is replayed through them, so they may
+/// be loosened and never tightened: a stricter rule belongs in the reading of text, or in the room.
 pub fn vet(message: &Message, body: Option<&str>) -> Result<(), Refusal> {
     let all_filled =
         |texts: &[&Option<String>], key| texts.iter().copied().flatten().try_for_each(|text| filled(text, key));
@@ -143,7 +146,7 @@ impl Reading {
     /// How the post was understood, before any room has had its say.
     pub fn understood(self) -> Understood {
         let mut tagged = serde_json::to_value(&self.message).expect("a message is plain data");
-        let kind = tagged["kind"].as_str().unwrap_or_default().to_owned();
+        let kind = tagged["kind"].as_str().unwrap_or_default().into();
         let text = spell::message(&self.message);
         Understood { kind, data: tagged["data"].take(), text, body: self.body, warnings: self.warnings }
     }

@@ -6,13 +6,12 @@ use crate::{
     event::Reissued,
     limits,
     message::{Cast, Joining, Leaving, Remove},
-    settings::Form,
     wire::NewMember,
 };
 
 impl Room {
     pub fn require_convener(&self, by: &Name) -> Result<(), Refusal> {
-        self.state.require_role(by, &[Role::Convener], "This").map_err(|refusal| refusal.hint("Ask the convener."))
+        self.state.run.require_role(by, &[Role::Convener], "This").map_err(|refusal| refusal.hint("Ask the convener."))
     }
 
     /// Adds a member: issued `by` the convener, or with nobody, through an invite.
@@ -32,7 +31,7 @@ impl Room {
 
     pub fn reissue(&self, by: &Name, name: &str, now: Timestamp) -> Result<Decision, Refusal> {
         self.require_convener(by)?;
-        let name = self.state.members.named(name)?.name.clone();
+        let name = self.state.run.members.named(name)?.name.clone();
         Ok(self.follow_through(Some(by), vec![Event::Reissued(Reissued { name })], None, now))
     }
 }
@@ -40,8 +39,8 @@ impl Room {
 impl State {
     pub(super) fn new_member(&self, new: &NewMember, via: Via) -> Result<Member, Refusal> {
         let name = Name::parse(&new.name)?;
-        if let Some(seat) = self.members.ever_called(name.as_str()) {
-            let message = format!("The name {name} is taken: this room has, or had, a {}.", seat.member.name);
+        if let Some(held) = self.run.members.ever_called(name.as_str()) {
+            let message = format!("The name {name} is taken: this room has, or had, a {}.", held.member.name);
             return Err(Refusal::new(Code::NameTaken, message).hint("Add an initial or a surname.").field("name"));
         }
         self.require_space()?;
@@ -57,7 +56,7 @@ impl State {
     }
 
     pub(super) fn require_space(&self) -> Result<(), Refusal> {
-        if self.members.present().count() < limits::MEMBERS {
+        if self.run.members.present().count() < limits::MEMBERS {
             return Ok(());
         }
         Err(Refusal::new(Code::RoomFull, format!("A room holds up to {} members.", limits::MEMBERS))
@@ -66,13 +65,13 @@ impl State {
 
     /// The room has a place for one more in this role.
     pub(super) fn require_vacancy(&self, role: Role) -> Result<(), Refusal> {
-        let mut holders = self.members.holding(role);
+        let mut holders = self.run.members.holding(role);
         let refusal = match role {
             Role::Convener => holders.next().map(|holder| {
                 Refusal::new(Code::SeatTaken, format!("{} is the convener, and a room has one.", holder.name))
                     .hint("Add them in another role, then hand over with CAST · convener · name")
             }),
-            Role::Creator if !self.has_parts() => holders.next().map(|Member { name, .. }| {
+            Role::Creator if !self.play.takes_several_creators() => holders.next().map(|Member { name, .. }| {
                 Refusal::new(Code::SeatTaken, format!("{name} is the creator, and a run without parts has one."))
                     .hint(format!("{name} can give the seat up with LEAVING · creator · {name}"))
             }),
@@ -80,14 +79,10 @@ impl State {
                 Refusal::new(Code::RoomFull, format!("A room holds up to {} critics.", limits::CRITICS))
                     .hint("They can still join as an observer."),
             ),
-            Role::Critic
-                if self.gate().is_some_and(|gate| gate.form != Form::Decision && gate.guidance.rubric.is_empty()) =>
-            {
-                Some(
-                    Refusal::new(Code::BadSettings, "This loop has no rubric for a critic to judge by.")
-                        .hint("Give the next run a rubric, then add the critic."),
-                )
-            }
+            Role::Critic if !self.play.takes_critics() => Some(
+                Refusal::new(Code::BadSettings, "This loop has no rubric for a critic to judge by.")
+                    .hint("Give the next run a rubric, then add the critic."),
+            ),
             _ => None,
         };
         refusal.map_or(Ok(()), |refusal| Err(refusal.field("role")))
@@ -120,13 +115,13 @@ impl State {
     }
 
     pub(super) fn joining(&self, joining: Joining, post: &Posting<'_>) -> Result<Event, Refusal> {
-        self.members.require_own_name(post.author, joining.name.as_ref())?;
+        self.run.members.require_own_name(post.author, joining.name.as_ref())?;
         Ok(Event::Joining(Joining { name: Some(post.author.clone()), ..joining }))
     }
 
     pub(super) fn cast(&self, &Cast { role, ref name }: &Cast, post: &Posting<'_>) -> Result<Event, Refusal> {
-        self.require_role(post.author, &[Role::Convener], "CAST")?;
-        let member = self.members.named(name.as_str())?;
+        self.run.require_role(post.author, &[Role::Convener], "CAST")?;
+        let member = self.run.members.named(name.as_str())?;
         // Casting a convener hands the room over, so that seat need not be empty.
         if role != Role::Convener || member.is(role) {
             self.require_vacancy(role)?;
@@ -139,8 +134,8 @@ impl State {
     }
 
     pub(super) fn leaving(&self, leaving: Leaving, post: &Posting<'_>) -> Result<Event, Refusal> {
-        self.require_role(post.author, &[leaving.role], &format!("LEAVING · {}", leaving.role))?;
-        self.members.require_own_name(post.author, leaving.name.as_ref())?;
+        self.run.require_role(post.author, &[leaving.role], &format!("LEAVING · {}", leaving.role))?;
+        self.run.members.require_own_name(post.author, leaving.name.as_ref())?;
         if leaving.role == Role::Convener {
             return Err(hand_over_first());
         }
@@ -148,8 +143,8 @@ impl State {
     }
 
     pub(super) fn remove(&self, remove: Remove, post: &Posting<'_>) -> Result<Event, Refusal> {
-        self.require_role(post.author, &[Role::Convener], "REMOVE")?;
-        let name = self.members.named(remove.name.as_str())?.name.clone();
+        self.run.require_role(post.author, &[Role::Convener], "REMOVE")?;
+        let name = self.run.members.named(remove.name.as_str())?.name.clone();
         if name == *post.author {
             return Err(hand_over_first());
         }

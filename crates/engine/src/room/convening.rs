@@ -1,16 +1,14 @@
 //! Opening a room, beginning a run, and changing settings.
 
-use std::sync::Arc;
-
 use serde_json::{Map, Value};
 
-use super::{Decision, Room, State, decide::Posting};
+use super::{Decision, Room, State, critic_loop, pattern::Play, run::Run};
 use crate::{
-    Code, Event, Member, Name, Pattern, Refusal, Role, Seq, Settings, Timestamp, Via,
-    event::{Convened, RULES_VERSION, SettingsChanged},
+    Code, Event, Member, Name, Pattern, Refusal, Role, Rules, Seq, Settings, Timestamp, Via,
+    event::{Convened, SettingsChanged},
     limits,
     message::Convene,
-    settings::{self, Form, bad_setting},
+    settings::{self, Guidance, PatternSettings, bad_setting, require_readable_names},
     wire::NewRoom,
 };
 
@@ -21,6 +19,17 @@ pub(super) const CHANGE_DURING_A_RUN: [&str; 5] =
 impl Room {
     /// The first entries of a room that `account` convenes.
     pub fn open(&self, new: &NewRoom, account: &str, now: Timestamp) -> Result<Decision, Refusal> {
+        let decision = self.open_by(Rules::CURRENT, new, account, now)?;
+        require_readable_names(&new.settings).map(|()| decision)
+    }
+
+    pub(super) fn open_by(
+        &self,
+        rules: Rules,
+        new: &NewRoom,
+        account: &str,
+        now: Timestamp,
+    ) -> Result<Decision, Refusal> {
         settings::require_text("title", &new.title)?;
         if new.title.chars().count() > limits::TITLE_CHARS || new.title.chars().any(settings::breaks_a_line) {
             let message = format!("A title is one line of up to {} characters.", limits::TITLE_CHARS);
@@ -32,129 +41,105 @@ impl Room {
                 .field("members"));
         }
         let pattern = new.pattern.as_deref().map_or(Ok(Pattern::default()), Pattern::parse)?;
-        let settings = Settings::resolve(pattern, None, &new.settings)?;
+        let settings = Settings::resolve(pattern, rules, None, &new.settings)?;
 
         let mut state =
-            State { title: new.title.trim().into(), pattern, settings: Arc::new(settings.clone()), ..State::default() };
+            State { title: new.title.trim().into(), play: Play::begin(settings.own.clone()), ..State::default() };
         for new in &new.members {
             let mut member = state.new_member(new, Via::Issued)?;
             if member.is(Role::Convener) {
                 member = Member { via: Via::Account, account: Some(account.to_owned()), ..member };
             }
-            state.members.add(member, Seq(1));
+            state.run.members.add(member, Seq(1));
         }
         let settings = state.fit_to_cast(settings, None)?;
-        Ok(self.follow_through(None, state.convened(pattern, settings), None, now))
+        Ok(self.follow_through(None, state.convened(rules, settings), None, now))
     }
 
     pub fn change_settings(&self, by: &Name, given: &Map<String, Value>, now: Timestamp) -> Result<Decision, Refusal> {
         self.require_convener(by)?;
-        let state = &self.state;
-        if given.is_empty() {
-            return Err(
-                bad_setting("settings", "No setting was given.").hint(r#"Send those to change: {"max_rounds": 8}"#)
-            );
-        }
-        let running = state.run.end().is_none();
-        let settings = Settings::resolve(state.pattern, Some(&state.settings), given)?;
-        if running {
-            state.require_changeable_now(given, &settings)?;
-        }
-        let (settings, hidden) = state.fit_to_cast(settings, Some(&state.settings))?.split_hidden();
-        let mut changed: Vec<_> = given.keys().cloned().collect();
-        changed.sort();
-        let mut events = vec![Event::Settings(SettingsChanged { changed, settings: Box::new(settings) })];
-        events.extend(hidden.filter(|_| !running).map(Event::Rubric));
+        let events = self.state.change_settings(given)?;
+        require_readable_names(given)?;
         Ok(self.follow_through(Some(by), events, None, now))
     }
 }
 
 impl State {
-    pub(super) fn require_may_convene(&self, author: &Name) -> Result<(), Refusal> {
-        self.require_role(author, &[Role::Convener], "CONVENED")?;
-        match self.run.end() {
-            Some(_) => Ok(()),
-            None => Err(Refusal::new(Code::RunOpen, "A room holds one run at a time, and this one has not ended.")
-                .hint("Let it finish, or end it with STOP.")),
+    pub(super) fn change_settings(&self, given: &Map<String, Value>) -> Result<Vec<Event>, Refusal> {
+        if given.is_empty() {
+            return Err(
+                bad_setting("settings", "No setting was given.").hint(r#"Send those to change: {"max_rounds": 8}"#)
+            );
         }
+        let (kept, rules, running) = (self.settings(), self.run.rules, self.run.end().is_none());
+        let settings = Settings::resolve(kept.pattern(), rules, Some(&kept), given)?;
+        if running {
+            self.run.require_changeable_now(given, &settings)?;
+        }
+        let mut settings = self.fit_to_cast(settings, Some(&kept))?;
+        let hidden = settings.replace_hidden(Guidance::default());
+        let mut changed: Vec<_> = given.keys().cloned().collect();
+        changed.sort();
+        let change = SettingsChanged { changed, settings: settings.recorded(rules).into() };
+        Ok([Event::Settings(change)].into_iter().chain(hidden.filter(|_| !running).map(Event::Rubric)).collect())
     }
 
-    pub(super) fn convene_again(&self, convene: Convene, post: &Posting<'_>) -> Result<Vec<Event>, Refusal> {
-        self.require_may_convene(post.author)?;
-        let pattern = convene.pattern.unwrap_or(self.pattern);
-        let kept = (pattern == self.pattern).then_some(self.settings.as_ref());
-        let settings = self.fit_to_cast(Settings::resolve(pattern, kept, &convene.settings)?, kept)?;
-        Ok(self.convened(pattern, settings))
+    pub(super) fn convene_again(&self, author: &Name, convene: &Convene, rules: Rules) -> Result<Vec<Event>, Refusal> {
+        self.run.require_role(author, &[Role::Convener], "CONVENED")?;
+        if self.run.end().is_none() {
+            return Err(Refusal::new(Code::RunOpen, "A room holds one run at a time, and this one has not ended.")
+                .hint("Let it finish, or end it with STOP."));
+        }
+        let pattern = convene.pattern.unwrap_or(self.play.pattern());
+        let kept = Some(self.settings()).filter(|kept| kept.pattern() == pattern);
+        let settings = Settings::resolve(pattern, rules, kept.as_ref(), &convene.settings)?;
+        Ok(self.convened(rules, self.fit_to_cast(settings, kept.as_ref())?))
     }
 
-    fn convened(&self, pattern: Pattern, settings: Settings) -> Vec<Event> {
-        let (settings, hidden) = settings.split_hidden();
+    fn convened(&self, rules: Rules, mut settings: Settings) -> Vec<Event> {
+        let hidden = settings.replace_hidden(Guidance::default());
         let convened = Convened {
-            pattern,
-            rules: RULES_VERSION,
+            pattern: settings.pattern(),
+            rules,
             title: self.title.to_string(),
-            members: self.members.present().map(|seat| seat.member.clone()).collect(),
-            settings: Box::new(settings),
+            members: self.run.members.present().map(|held| held.member.clone()).collect(),
+            settings: settings.recorded(rules).into(),
         };
         [Event::Convened(convened)].into_iter().chain(hidden.map(Event::Rubric)).collect()
     }
 
-    fn require_changeable_now(&self, given: &Map<String, Value>, settings: &Settings) -> Result<(), Refusal> {
-        if let Some(fixed) = given.keys().find(|key| !CHANGE_DURING_A_RUN.contains(&key.as_str())) {
-            return Err(bad_setting(fixed, format!("{fixed} cannot change during a run."))
-                .hint(format!("These can: {}.", CHANGE_DURING_A_RUN.join(", "))));
-        }
-        let next = self.run.next_round_to_close().0;
-        if given.contains_key("max_rounds") && settings.max_rounds.is_some_and(|limit| limit < next) {
-            return Err(bad_setting("max_rounds", format!("Round {next} is the next to close."))
-                .hint(format!("Set max_rounds to {next} or more, or end the run with STOP.")));
-        }
-        Ok(())
-    }
-
-    /// Checks settings against the cast, and spells the members whom they name as those members do. What `before`
-    /// already had stands, although its members may have gone since.
-    fn fit_to_cast(&self, mut settings: Settings, before: Option<&Settings>) -> Result<Settings, Refusal> {
-        let creators = self.members.holding(Role::Creator).count();
-        if creators > 1 && settings.gate.as_ref().is_none_or(|gate| gate.parts.is_empty()) {
+    /// Checks settings against the cast, and spells the members whom they name as those members do.
+    fn fit_to_cast(&self, settings: Settings, before: Option<&Settings>) -> Result<Settings, Refusal> {
+        let creators = self.run.members.holding(Role::Creator).count();
+        if creators > 1 && !Play::begin(settings.own.clone()).takes_several_creators() {
             return Err(Refusal::new(
                 Code::SeatTaken,
                 format!("There are {creators} creators, and a run without parts has one."),
             )
             .hint("All but one can post LEAVING · creator"));
         }
-        let Some(gate) = &mut settings.gate else { return Ok(settings) };
-        let before = before.and_then(|settings| settings.gate.as_ref());
-        if gate.form != Form::Decision
-            && gate.guidance.rubric.is_empty()
-            && self.members.holding(Role::Critic).next().is_some()
-        {
-            return Err(settings::missing_rubric());
-        }
-        if before.is_none_or(|before| before.parts != gate.parts) {
-            for part in &mut gate.parts {
-                // A later run may name any member, since more creators can be cast only once there are parts.
-                let creator = self.members.named(part.creator.as_str()).ok();
-                let creator =
-                    creator.filter(|member| member.is(Role::Creator) || self.run.number > 0).ok_or_else(|| {
-                        bad_setting(
-                            "parts",
-                            format!("The part {} has no creator: {:.60} is not one here.", part.name, part.creator),
-                        )
-                        .hint("Name a member who has the role creator.")
-                    })?;
-                part.creator = creator.name.clone();
+        let own = match settings.own {
+            PatternSettings::Circle => PatternSettings::Circle,
+            PatternSettings::Loop(own) => {
+                let before = before.map(|before| &before.own);
+                PatternSettings::Loop(critic_loop::fit_to_cast(&self.run, &own, before)?.into())
             }
+        };
+        Ok(Settings { own, ..settings })
+    }
+}
+
+impl Run {
+    fn require_changeable_now(&self, given: &Map<String, Value>, settings: &Settings) -> Result<(), Refusal> {
+        if let Some(fixed) = given.keys().find(|key| !CHANGE_DURING_A_RUN.contains(&key.as_str())) {
+            return Err(bad_setting(fixed, format!("{fixed} cannot change during a run."))
+                .hint(format!("These can: {}.", CHANGE_DURING_A_RUN.join(", "))));
         }
-        if before.is_none_or(|before| before.guidance.lenses != gate.guidance.lenses) {
-            let lenses = std::mem::take(&mut gate.guidance.lenses).into_iter().map(|(critic, lens)| {
-                let critic = self.members.named(critic.as_str());
-                critic
-                    .map(|critic| (critic.name.clone(), lens))
-                    .map_err(|refusal| Refusal { code: Code::BadSettings, ..refusal }.field("lenses"))
-            });
-            gate.guidance.lenses = lenses.collect::<Result<_, _>>()?;
+        let next = self.next_round_to_close().0;
+        if given.contains_key("max_rounds") && settings.shared.max_rounds.is_some_and(|limit| limit < next) {
+            return Err(bad_setting("max_rounds", format!("Round {next} is the next to close."))
+                .hint(format!("Set max_rounds to {next} or more, or end the run with STOP.")));
         }
-        Ok(settings)
+        Ok(())
     }
 }

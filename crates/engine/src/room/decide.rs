@@ -1,24 +1,39 @@
 //! Deciding on a post: which rule judges it, and what the server writes after it.
 
-use super::{Act, Bodies, Decision, Room, State, apply::Origin, run::Stage};
+use std::sync::Arc;
+
+use super::{
+    Act, Bodies, Decision, Room, State,
+    apply::Origin,
+    run::{Run, Stage},
+};
 use crate::{
-    Code, Event, Message, Name, Pattern, Reading, Refusal, Role, Seq, Timestamp, Warning, WarningCode,
-    event::{EndReason, Escalated, Escalation},
+    Code, Event, Message, Name, Reading, Refusal, Role, Rules, Seq, Timestamp, Warning, WarningCode, Work,
+    event::EndReason,
     message::{Chat, Usage},
-    settings::Floor,
+    settings::{Floor, require_readable_names},
 };
 
 /// A post on its way through the rules.
 pub(super) struct Posting<'a> {
     pub author: &'a Name,
     pub body: Option<&'a str>,
-    pub bodies: &'a Bodies,
+    bodies: &'a Bodies,
     pub warnings: Vec<Warning>,
     about: Option<Seq>,
     wait: Seq,
 }
 
 impl Posting<'_> {
+    /// The work that these entries hold, which [`Room::bodies_needed`] has asked for.
+    pub(super) fn work(&self, entries: &[Seq]) -> Work {
+        entries.iter().filter_map(|&entry| self.body_of(entry)).collect()
+    }
+
+    pub(super) fn body_of(&self, entry: Seq) -> Option<Arc<str>> {
+        self.bodies.get(&entry).cloned()
+    }
+
     /// A post that says which wait it answers must answer the present one. This ranks with the draft's number: after
     /// the role and the phase, and before the rest.
     pub(super) fn require_present_wait(&self) -> Result<(), Refusal> {
@@ -35,11 +50,7 @@ impl Posting<'_> {
 impl Room {
     /// The drafts' entries whose bodies [`Room::decide`] needs for this post.
     pub fn bodies_needed(&self, reading: &Reading) -> Vec<Seq> {
-        match &reading.message {
-            Message::Critique(critique) => self.state.quoted_draft(critique).into_iter().collect(),
-            Message::Draft(_) => self.state.run.progress.bodies_for_last_part(),
-            _ => Vec::new(),
-        }
+        self.state.play.bodies_needed(&self.state.run, &reading.message)
     }
 
     pub fn decide(
@@ -87,7 +98,7 @@ impl Room {
         state.run.spend(usage);
         while let Some(event) = next {
             seq = seq.next();
-            state.apply(&event, Origin { seq, at, author });
+            state.apply(&event, Origin { seq, at, author }).expect("the rules give only events that fit the run");
             next = events.next().or_else(|| state.consequence(&event, at));
             let text = state.word(&event);
             acts.push(Act { author: author.take().cloned(), event, text, body: None, usage: usage.take() });
@@ -98,28 +109,30 @@ impl Room {
 
 impl State {
     fn judge(&self, message: Message, post: &mut Posting<'_>) -> Result<Vec<Event>, Refusal> {
+        let (run, play) = (&self.run, &self.play);
         let event = match message {
-            Message::Convened(convene) => return self.convene_again(convene, post),
+            Message::Convened(convene) => {
+                let events = self.convene_again(post.author, &convene, Rules::CURRENT)?;
+                return require_readable_names(&convene.settings).map(|()| events);
+            }
             Message::Chat(chat) => self.chat(chat, post),
             Message::Draft(draft) => self.draft(draft, post),
-            Message::Critique(critique) => self.critique(critique, post),
-            Message::Final(call) => self.call_final(call, post),
-            Message::Abstain(reason) => self.abstain(reason, post),
+            Message::Abstain(reason) => run.abstain(reason, post),
             Message::Nudge(nudge) => self.nudge(&nudge, post),
             Message::Close(close) => self.close(&close, post),
-            Message::Stop(reason) => self.require_may_keep_time(post.author, "STOP").map(|()| Event::Stop(reason)),
+            Message::Stop(reason) => run.require_may_keep_time(post.author, "STOP").map(|()| Event::Stop(reason)),
             Message::Done(done) => self.done(done, post),
             Message::Joining(joining) => self.joining(joining, post),
             Message::Cast(cast) => self.cast(&cast, post),
             Message::Leaving(leaving) => self.leaving(leaving, post),
             Message::Removed(remove) => self.remove(remove, post),
-            Message::Verdict(verdict) => self.verdict(verdict, post),
-            Message::Evidence(evidence) => self.evidence(evidence, post),
-            Message::ChangeRequest(changes) => self.bridge(changes, post),
-            Message::Ruling(ruling) => {
-                self.require_may_rule(post.author, ruling.ruling).map(|()| Event::Ruling(ruling))
-            }
-            Message::Dispute(dispute) => self.require_may_dispute(post.author).map(|()| Event::Dispute(dispute)),
+            Message::Critique(critique) => play.circle("CRITIQUE")?.critique(run, critique, post),
+            Message::Final(call) => play.circle("FINAL")?.call_final(run, call, post),
+            Message::Verdict(verdict) => play.critic_loop("VERDICT")?.verdict(run, verdict, post),
+            Message::Evidence(evidence) => play.critic_loop("EVIDENCE")?.evidence(run, evidence, post),
+            Message::ChangeRequest(changes) => play.critic_loop("CHANGES")?.bridge(run, changes, post),
+            Message::Ruling(ruling) => play.critic_loop("RULING")?.rule(run, ruling, post),
+            Message::Dispute(dispute) => play.critic_loop("DISPUTE")?.dispute(run, dispute, post),
         };
         event.map(|event| vec![event])
     }
@@ -127,29 +140,26 @@ impl State {
     /// The entry that the server writes next, now that `last` has been applied.
     fn consequence(&self, last: &Event, now: Timestamp) -> Option<Event> {
         match last {
-            Event::Close(_) => self.round_closed(),
+            Event::Close(_) => self.run.round_closed(),
             Event::Stop(_) => Some(self.ending(EndReason::Stop)),
-            Event::RoundClosed(_) if self.gate().is_some() => self.tally().map(Event::Tally),
-            Event::RoundClosed(_) => self.circle_ending(),
-            Event::Tally(tally) => self.after_tally(tally, now),
-            Event::Dispute(_) => Some(Event::Escalated(Escalated { escalation: Escalation::Dispute })),
-            Event::Ruling(ruling) => self.after_ruling(ruling.ruling),
-            _ if self.round_is_complete() => self.round_closed(),
-            _ => None,
+            _ if self.run.round_is_complete() => self.run.round_closed(),
+            _ => self.play.consequence(&self.run, last, now),
         }
     }
 
     fn chat(&self, chat: Chat, post: &mut Posting<'_>) -> Result<Event, Refusal> {
-        self.require_floor(post.author)?;
+        self.run.require_floor(post.author)?;
         if self.awaits(post.author) {
             let message = "This was read as chat. It is still your turn.";
             post.warnings.push(Warning::new(WarningCode::ReadAsChat, message));
         }
         Ok(Event::Chat(chat))
     }
+}
 
+impl Run {
     pub(super) fn require_floor(&self, author: &Name) -> Result<(), Refusal> {
-        let between_work = matches!(self.run.stage, Stage::Gathering | Stage::Done(_));
+        let between_work = matches!(self.stage, Stage::Gathering | Stage::Done(_));
         if between_work || self.settings.chat == Floor::Always || self.members.is(author, Role::Convener) {
             return Ok(());
         }
@@ -168,19 +178,8 @@ impl State {
         Err(Refusal::new(Code::NotYourRole, format!("{what} is for {}, and you are not one.", owners.join(" or "))))
     }
 
-    pub(super) fn require_pattern(&self, pattern: Pattern, form: &str) -> Result<(), Refusal> {
-        if self.pattern == pattern {
-            return Ok(());
-        }
-        Err(self.wrong_pattern(form))
-    }
-
-    pub(super) fn wrong_pattern(&self, form: &str) -> Refusal {
-        Refusal::new(Code::WrongPattern, format!("This run is a {}, which has no {form}.", self.pattern))
-    }
-
     pub(super) fn require_running(&self) -> Result<(), Refusal> {
-        match self.run.end() {
+        match self.end() {
             Some(_) => Err(Refusal::new(Code::RunOver, "This run is over.")),
             None => Ok(()),
         }

@@ -4,17 +4,19 @@ mod apply;
 mod casting;
 mod circle;
 mod convening;
+mod critic_loop;
 mod decide;
 mod drafting;
 mod ending;
-mod gate;
 mod members;
+mod pattern;
 mod replay;
 mod rounds;
 mod run;
 mod seals;
 mod time;
 mod view;
+mod waiting;
 mod wording;
 
 use std::{collections::HashMap, sync::Arc};
@@ -23,12 +25,17 @@ use serde_json::Value;
 
 pub use replay::Replay;
 
-use self::{apply::Origin, members::Members, run::Run, seals::Seals};
+use self::{
+    apply::{Misfit, Origin},
+    pattern::Play,
+    run::{Reply, Run},
+    seals::Seals,
+};
 use crate::{
-    Digest, DraftNumber, Entry, Event, FORMAT_VERSION, Member, Name, Pattern, Seq, Settings, Timestamp, Warning,
+    Digest, DraftNumber, Entry, EntryKind, Event, FORMAT_VERSION, Member, Name, Pattern, Seq, Settings, Timestamp,
+    Unreadable, Warning,
     event::End,
     message::Usage,
-    settings::Gate,
     wire::{DraftView, Phase, Understood},
 };
 
@@ -46,13 +53,13 @@ pub struct Act {
 }
 
 impl Act {
-    fn kind_and_data(&self) -> (String, Value) {
+    fn kind_and_data(&self) -> (EntryKind, Value) {
         let mut tagged = serde_json::to_value(&self.event).expect("an event is plain data");
         let mut data = tagged["data"].take();
         if let Some(usage) = self.usage {
             data["usage"] = serde_json::json!(usage);
         }
-        (tagged["kind"].as_str().expect("an event has a kind").to_owned(), data)
+        (tagged["kind"].as_str().expect("an event has a kind").into(), data)
     }
 }
 
@@ -94,16 +101,13 @@ pub struct Room {
 struct State {
     id: Arc<str>,
     title: Arc<str>,
-    pattern: Pattern,
-    settings: Arc<Settings>,
-    members: Members,
     run: Run,
+    play: Play,
 }
 
 impl State {
-    /// The loop's settings, in a loop.
-    fn gate(&self) -> Option<&Gate> {
-        self.settings.gate.as_ref()
+    fn settings(&self) -> Settings {
+        Settings { own: self.play.settings(), shared: self.run.settings.clone() }
     }
 }
 
@@ -154,22 +158,44 @@ impl Room {
         acts.into_iter().map(stamp).collect()
     }
 
-    /// Folds in the next entry. It judges nothing and needs no body, and an entry without content only moves the head.
-    pub fn apply(&mut self, entry: &Entry) {
+    /// Folds in the next entry. It judges nothing and needs no body. An entry that cannot be read changes nothing, not
+    /// even the head, so whatever is decided afterwards cannot be committed.
+    pub fn apply(&mut self, entry: &Entry) -> Result<(), Unreadable> {
+        if entry.v != FORMAT_VERSION {
+            return Err(Unreadable::Format(entry.v));
+        }
+        if entry.kind != EntryKind::Chat {
+            let event = entry.read()?;
+            let origin = Origin { seq: entry.seq, at: entry.at, author: entry.author.as_ref() };
+            let ended = (entry.kind == EntryKind::Convened && self.run() > 0).then(|| self.state.run.drafts.clone());
+            self.state.apply(&event, origin).map_err(|Misfit| Unreadable::Data(entry.kind.clone()))?;
+            self.seals.apply(&event, origin, &self.state);
+            self.earlier_drafts.extend(ended);
+            if entry.kind == EntryKind::Done {
+                self.done = Some((entry.seq, entry.hash));
+            }
+        }
+        // What it cost to begin a run is no part of that run.
+        self.state.run.spend(entry.usage().filter(|_| entry.kind != EntryKind::Convened));
+        self.move_head(entry);
+        Ok(())
+    }
+
+    /// Folds in the next entry of one reader's copy, in which it may be sealed. Such a room tells what that reader can
+    /// know, and is no judge of a post.
+    pub fn apply_as_shown(&mut self, entry: &Entry) -> Result<(), Unreadable> {
+        if !entry.sealed {
+            return self.apply(entry);
+        }
+        if entry.kind.is_answer() {
+            self.state.run.reply(entry.author.as_ref(), Reply::Sealed);
+        }
+        self.move_head(entry);
+        Ok(())
+    }
+
+    fn move_head(&mut self, entry: &Entry) {
         (self.head, self.head_hash, self.updated_at) = (entry.seq, entry.hash, entry.at);
-        self.state.run.spend(entry.usage());
-        if entry.kind == "chat" {
-            return;
-        }
-        let Ok(event) = entry.event() else { return };
-        match event {
-            Event::Convened(_) if self.run() > 0 => self.earlier_drafts.push(self.state.run.drafts.clone()),
-            Event::Done(_) => self.done = Some((entry.seq, entry.hash)),
-            _ => {}
-        }
-        let origin = Origin { seq: entry.seq, at: entry.at, author: entry.author.as_ref() };
-        self.state.apply(&event, origin);
-        self.seals.apply(&event, origin, &self.state);
     }
 
     /// Nodes' clocks differ a little, and a record's times never go back.
@@ -186,12 +212,12 @@ impl Room {
     }
 
     pub fn pattern(&self) -> Pattern {
-        self.state.pattern
+        self.state.play.pattern()
     }
 
     /// All of them, a hidden rubric too: what a member may know of them is in their view.
-    pub fn settings(&self) -> &Settings {
-        &self.state.settings
+    pub fn settings(&self) -> Settings {
+        self.state.settings()
     }
 
     pub fn head(&self) -> Seq {
@@ -224,11 +250,11 @@ impl Room {
 
     /// The present member of exactly this name.
     pub fn member(&self, name: &Name) -> Option<&Member> {
-        self.state.members.get(name).map(|seat| &seat.member)
+        self.state.run.members.get(name).map(|held| &held.member)
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
-        self.state.members.present().map(|seat| &seat.member)
+        self.state.run.members.present().map(|held| &held.member)
     }
 
     pub fn member_of_account(&self, account: &str) -> Option<&Member> {
@@ -237,7 +263,7 @@ impl Room {
 
     /// The entry that issued this present member's token. A token from any other entry has been replaced.
     pub fn seat_issued(&self, name: &Name) -> Option<Seq> {
-        self.state.members.get(name).map(|seat| seat.issued)
+        self.state.run.members.get(name).map(|held| held.issued)
     }
 
     pub fn draft(&self, run: u32, draft: DraftNumber) -> Option<&DraftView> {

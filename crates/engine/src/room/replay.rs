@@ -6,11 +6,11 @@ use serde_json::{Map, Value};
 
 use super::{Act, Bodies, Decision, Room};
 use crate::{
-    Entry, Event, Member, Message, Reading, Refusal, Seq, Settings, Timestamp, Via,
-    event::RULES_VERSION,
+    Entry, EntryKind, Event, Member, Message, Pattern, Reading, Refusal, Seq, Settings, Timestamp, Unreadable, Via,
     message::{Convene, Done, Nudge},
     read,
     settings::Guidance,
+    spell,
     wire::{NewMember, NewRoom},
 };
 
@@ -47,11 +47,13 @@ impl Replay {
             self.sealed_from = Some(entry.seq);
         }
         if self.sealed_from.is_some() {
-            self.held.take().iter().chain([entry]).for_each(|entry| self.room.apply(entry));
-            return Ok(());
+            let held = self.held.take();
+            return held.iter().chain([entry]).try_for_each(|entry| self.apply(entry));
         }
-        let event =
-            entry.event().map_err(|error| format!("it is no {:?} entry that the rules know: {error}", entry.kind))?;
+        let event = entry.read().map_err(|unreadable| match (&unreadable, entry.event()) {
+            (Unreadable::Data(kind), Err(error)) => format!("it is no {kind} entry that the rules know: {error}"),
+            _ => unreadable.to_string(),
+        })?;
         if let Some(held) = self.held.take() {
             let Event::Rubric(guidance) = &event else {
                 return Err(format!("entry {} hides its rubric, so the rubric's own entry belongs here", held.seq));
@@ -71,7 +73,7 @@ impl Replay {
     /// Says so if the record stops in the middle of a commit.
     pub fn finish(&self) -> Result<(), String> {
         let missing =
-            self.held.as_ref().map(|_| "rubric".into()).or(self.expected.front().map(|act| act.kind_and_data().0));
+            self.held.as_ref().map(|_| EntryKind::Rubric).or(self.expected.front().map(|act| act.kind_and_data().0));
         match missing {
             Some(kind) if self.sealed_from.is_none() => {
                 Err(format!("the record stops before the {kind} entry that had to follow"))
@@ -89,25 +91,30 @@ impl Replay {
         &self.room
     }
 
-    /// Otherwise a seal put on any entry would turn a record at fault into one that is merely not fully checked.
+    /// A seal stands only where the rules make one. If any entry could be sealed, a record at fault could pass for one
+    /// that is merely not fully checked.
     fn require_sealable(&self, entry: &Entry) -> Result<(), String> {
         let state = &self.room.state;
-        let hidden = state.gate().is_some_and(|gate| gate.hide_rubric);
-        let sealable = match entry.kind.as_str() {
-            "rubric" => self.held.is_some(),
-            "critique" => state.settings.blind,
-            "verdict" => state.settings.blind || hidden,
-            "tally" => hidden,
+        let (blind, hidden) = (state.run.settings.blind, state.play.hides_rubric());
+        let sealable = match entry.kind {
+            EntryKind::Rubric => self.held.is_some(),
+            EntryKind::Critique => blind,
+            EntryKind::Verdict => blind || hidden,
+            EntryKind::Tally => hidden,
             _ => false,
         };
-        if sealable { Ok(()) } else { Err(format!("it is sealed, and the rules seal no {:?} entry here", entry.kind)) }
+        if sealable {
+            Ok(())
+        } else {
+            Err(format!("it is sealed, and the rules seal no \"{}\" entry here", entry.kind))
+        }
     }
 
     fn rubric_follows(&self, event: &Event) -> bool {
-        let hides = |settings: &Settings| settings.gate.as_ref().is_some_and(|gate| gate.hide_rubric);
+        let hides = |pattern, recorded| Settings::read(pattern, recorded).is_ok_and(|settings| settings.hides_rubric());
         match event {
-            Event::Convened(convened) => hides(&convened.settings),
-            Event::Settings(change) => hides(&change.settings) && self.room.end().is_some(),
+            Event::Convened(convened) => hides(convened.pattern, &convened.settings),
+            Event::Settings(change) => hides(self.room.pattern(), &change.settings) && self.room.end().is_some(),
             _ => false,
         }
     }
@@ -125,32 +132,28 @@ impl Replay {
         }
         let act = self.expected.pop_front().ok_or("the rules add nothing to the record here")?;
         compare(entry, &act)?;
-        self.room.apply(entry);
+        self.apply(entry)?;
         self.keep_bodies(entry);
         Ok(())
+    }
+
+    fn apply(&mut self, entry: &Entry) -> Result<(), String> {
+        self.room.apply_as_shown(entry).map_err(|unreadable| unreadable.to_string())
     }
 
     fn decide_again(&self, entry: &Entry, event: Event, hidden: Option<&Guidance>) -> Result<Decision, String> {
         let (room, now) = (&self.room, entry.at);
         let refused = |refusal: Refusal| format!("the rules refuse it ({}): {refusal}", refusal.code);
-        if let Event::Convened(convened) = &event
-            && convened.rules != RULES_VERSION
-        {
-            return Err(format!(
-                "it was played by version {} of the rules, and this release knows {RULES_VERSION}",
-                convened.rules
-            ));
-        }
         if room.head == Seq(0) {
             let Event::Convened(convened) = event else { return Err("a record begins with a convened entry".into()) };
             let account = convened.members.iter().find_map(|member| member.account.as_deref()).unwrap_or_default();
             let new = NewRoom {
                 title: convened.title.clone(),
                 pattern: Some(convened.pattern.to_string()),
-                settings: as_given(*convened.settings, hidden),
+                settings: as_given(convened.pattern, &convened.settings, hidden),
                 members: convened.members.iter().map(as_new).collect(),
             };
-            return room.open(&new, account, now).map_err(refused);
+            return room.open_by(convened.rules, &new, account, now).map_err(refused);
         }
         let Some(author) = &entry.author else {
             let due = room.tick(now, Timestamp::default());
@@ -164,14 +167,17 @@ impl Replay {
             }
             Event::Reissued(reissued) => return room.reissue(author, reissued.name.as_str(), now).map_err(refused),
             Event::Settings(change) => {
-                let mut given = as_given(*change.settings, hidden);
+                let mut given = as_given(room.pattern(), &change.settings, hidden);
                 given.retain(|key, _| change.changed.contains(key));
-                return room.change_settings(author, &given, now).map_err(refused);
+                let events = room.require_convener(author).and_then(|()| room.state.change_settings(&given));
+                return Ok(room.follow_through(Some(author), events.map_err(refused)?, None, now));
             }
-            Event::Convened(convened) => Message::Convened(Convene {
-                pattern: Some(convened.pattern),
-                settings: as_given(*convened.settings, hidden),
-            }),
+            Event::Convened(convened) => {
+                let settings = as_given(convened.pattern, &convened.settings, hidden);
+                let convene = Convene { pattern: Some(convened.pattern), settings };
+                let events = room.state.convene_again(author, &convene, convened.rules).map_err(refused)?;
+                return Ok(room.follow_through(Some(author), events, entry.usage(), now));
+            }
             Event::Nudge(nudged) => {
                 Message::Nudge(Nudge { name: nudged.names.first().filter(|_| nudged.names.len() == 1).cloned() })
             }
@@ -189,18 +195,11 @@ impl Replay {
     }
 
     fn keep_bodies(&mut self, entry: &Entry) {
-        let state = &self.room.state;
-        match (&entry.body, entry.kind.as_str()) {
-            (_, "convened") => self.bodies.clear(),
-            // FINAL may reopen any draft of a circle, while a loop needs only its parts as they stand.
-            (Some(body), _) => {
-                self.bodies.insert(entry.seq, body.as_str().into());
-                if state.gate().is_some() {
-                    let parts = state.run.progress.entries();
-                    self.bodies.retain(|seq, _| parts.contains(seq));
-                }
-            }
-            _ => {}
+        if entry.kind == EntryKind::Convened {
+            self.bodies.clear();
+        } else if let Some(body) = &entry.body {
+            self.bodies.insert(entry.seq, body.as_str().into());
+            self.bodies.retain(|&seq, _| self.room.state.play.may_need_body(seq));
         }
     }
 }
@@ -221,10 +220,11 @@ fn compare(entry: &Entry, act: &Act) -> Result<(), String> {
             data[key].to_string()
         ));
     }
-    if entry.text.as_ref() != Some(&act.text) {
+    let says_it = |text| text == act.text || act.event.said().is_some_and(|said| spell::is_spelling_of(text, &said));
+    if !entry.text.as_deref().is_some_and(says_it) {
         return Err("its text does not say what its data says".into());
     }
-    if entry.body.is_some() && kind != "draft" {
+    if entry.body.is_some() && kind != EntryKind::Draft {
         return Err("only a draft has a body".into());
     }
     Ok(())
@@ -235,14 +235,15 @@ fn as_new(member: &Member) -> NewMember {
 }
 
 /// Recorded settings as a convener could have given them, every one spelled out.
-fn as_given(mut settings: Settings, hidden: Option<&Guidance>) -> Map<String, Value> {
-    if let (Some(gate), Some(hidden)) = (&mut settings.gate, hidden) {
-        gate.guidance = hidden.clone();
-    }
-    let mut given = settings.to_map();
-    if settings.gate.is_some() {
-        for key in ["rubric", "lenses"] {
-            given.entry(key).or_insert(Value::Null);
+fn as_given(pattern: Pattern, recorded: &Value, hidden: Option<&Guidance>) -> Map<String, Value> {
+    let mut given = recorded.as_object().cloned().unwrap_or_default();
+    match pattern {
+        Pattern::CritiqueCircle => {}
+        Pattern::CriticLoop => {
+            let hidden = serde_json::json!(hidden);
+            for key in ["rubric", "lenses"] {
+                given.entry(key).or_insert_with(|| hidden[key].clone());
+            }
         }
     }
     given

@@ -1,18 +1,24 @@
-//! One run's state: its stage, its drafts and its rounds.
+//! What a run has in every pattern: its members, its stage, its drafts and its rounds.
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
-use super::{circle::Ledger, gate::Progress};
+use super::{apply::Origin, members::Members};
 use crate::{
-    DraftNumber, Name, RoundNumber, Seq, Timestamp,
-    event::{End, Escalation, Tally},
-    message::{Evidence, Ruling, Usage, Verdict},
+    DraftNumber, Name, Role, RoundNumber, Rules, Seq, Timestamp,
+    event::{End, EndReason, Escalation},
+    message::{Outcome, Usage},
+    settings::SharedSettings,
     wire::{DraftView, Phase},
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Run {
     pub number: u32,
+    /// They hold until the next run begins, also for what is posted after this one's end.
+    pub rules: Rules,
+    pub settings: Arc<SharedSettings>,
+    /// The room's members, who go on from run to run.
+    pub members: Members,
     pub stage: Stage,
     pub wait: Wait,
     pub drafts: Vec<Arc<DraftView>>,
@@ -23,17 +29,18 @@ pub(super) struct Run {
     /// When DRAFT 1, or the first part of it, was posted.
     pub started: Option<Timestamp>,
     pub tokens: u64,
-    /// A circle's own.
-    pub ledger: Ledger,
-    /// A loop's own.
-    pub progress: Progress,
 }
 
+/// Whom the run waits for, and for what. A pattern uses the stages that it needs.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum Stage {
     #[default]
     Gathering,
-    Checking(Round),
+    Checking {
+        round: Round,
+        /// The checks that are still awaited.
+        due: Vec<String>,
+    },
     Critiquing(Round),
     Escalated(Escalation),
     Bridging,
@@ -55,16 +62,10 @@ pub(super) struct Wait {
 pub(super) struct Round {
     pub number: RoundNumber,
     pub draft: DraftNumber,
-    pub objection: bool,
     /// The critics whom the round began with, and what each has done.
     pub places: Vec<Place>,
-    pub checks: Vec<Arc<Evidence>>,
-    /// The rest is filled in from the round's close on.
+    /// Filled in at the round's close.
     pub absent: Vec<Name>,
-    pub tally: Option<(Seq, Tally)>,
-    pub escalation: Option<Escalation>,
-    pub ruling: Option<Ruling>,
-    pub directives: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,42 +74,37 @@ pub(super) struct Place {
     pub reply: Reply,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Reply {
     Awaited,
     Passed(Seq),
-    MustFix,
-    Verdict(Seq, Arc<Verdict>),
+    /// With a MUST-FIX, or a verdict that fails.
+    Objected,
+    /// In a reader's copy of the record, with an answer that is sealed from them.
+    Sealed,
     Abstained,
     Dropped,
 }
 
 impl Round {
-    pub(super) fn reply_of(&self, critic: &Name) -> Option<&Reply> {
-        self.places.iter().find(|place| place.critic == *critic).map(|place| &place.reply)
+    pub(super) fn reply_of(&self, critic: &Name) -> Option<Reply> {
+        self.places.iter().find(|place| place.critic == *critic).map(|place| place.reply)
     }
 
-    pub(super) fn critics_who(&self, test: impl Fn(&Reply) -> bool) -> Vec<Name> {
-        self.places.iter().filter(|place| test(&place.reply)).map(|place| place.critic.clone()).collect()
+    pub(super) fn critics_who(&self, test: impl Fn(Reply) -> bool) -> Vec<Name> {
+        self.places.iter().filter(|place| test(place.reply)).map(|place| place.critic.clone()).collect()
     }
 
     pub(super) fn roster(&self) -> Vec<Name> {
-        self.critics_who(|reply| *reply != Reply::Dropped)
+        self.critics_who(|reply| reply != Reply::Dropped)
     }
 
     pub(super) fn awaited(&self) -> Vec<Name> {
-        self.critics_who(|reply| *reply == Reply::Awaited)
+        self.critics_who(|reply| reply == Reply::Awaited)
     }
 
     pub(super) fn dropped(&self) -> Vec<Name> {
-        self.critics_who(|reply| *reply == Reply::Dropped)
-    }
-
-    pub(super) fn verdicts(&self) -> impl Iterator<Item = (Seq, &Verdict)> {
-        self.places.iter().filter_map(|place| match &place.reply {
-            Reply::Verdict(seq, verdict) => Some((*seq, verdict.as_ref())),
-            _ => None,
-        })
+        self.critics_who(|reply| reply == Reply::Dropped)
     }
 }
 
@@ -116,7 +112,7 @@ impl Run {
     pub(super) fn phase(&self) -> Phase {
         match self.stage {
             Stage::Gathering => Phase::Gathering,
-            Stage::Checking(_) => Phase::Checking,
+            Stage::Checking { .. } => Phase::Checking,
             Stage::Critiquing(_) => Phase::Critiquing,
             Stage::Escalated(_) => Phase::Escalated,
             Stage::Bridging => Phase::Bridging,
@@ -134,7 +130,7 @@ impl Run {
 
     pub(super) fn open_round(&self) -> Option<&Round> {
         match &self.stage {
-            Stage::Checking(round) | Stage::Critiquing(round) => Some(round),
+            Stage::Checking { round, .. } | Stage::Critiquing(round) => Some(round),
             _ => None,
         }
     }
@@ -166,7 +162,68 @@ impl Run {
         self.drafts.get(number.0.checked_sub(1)? as usize).map(Arc::as_ref)
     }
 
+    /// The draft that the last closed round was about.
+    pub(super) fn reviewed(&self) -> Option<&DraftView> {
+        self.draft(self.last_closed()?.draft)
+    }
+
+    /// How the run would end for this reason, before its pattern has said what is open and whether it is approved.
+    pub(super) fn unapproved_end(&self, reason: EndReason) -> End {
+        let draft = match reason {
+            EndReason::Final | EndReason::Ruling => self.reviewed(),
+            _ => self.draft(self.last_draft()),
+        };
+        let outcome = match reason {
+            EndReason::Switched => Outcome::Switched,
+            EndReason::Abandoned | EndReason::Timeout => Outcome::Abandoned,
+            EndReason::Stop if draft.is_none() => Outcome::Abandoned,
+            _ => Outcome::Completed,
+        };
+        End {
+            outcome,
+            reason,
+            approved: false,
+            draft: draft.map(|draft| draft.draft),
+            sha256: draft.and_then(|draft| draft.sha256),
+            rounds: self.last_round().map_or(0, |round| round.number.0),
+            open: Vec::new(),
+            result: None,
+            record: None,
+            next: None,
+        }
+    }
+
     pub(super) fn spend(&mut self, usage: Option<Usage>) {
         self.tokens = self.tokens.saturating_add(usage.map_or(0, |usage| usage.tokens.into()));
+    }
+
+    /// Begins a new wait. A round that was open is over, unless its critics' turn has only come.
+    pub(super) fn enter(&mut self, stage: Stage, origin: Origin<'_>) {
+        let goes_on = matches!(stage, Stage::Critiquing(_));
+        if let Stage::Checking { round, .. } | Stage::Critiquing(round) = mem::replace(&mut self.stage, stage)
+            && !goes_on
+        {
+            self.closed.push(Arc::new(round));
+        }
+        self.wait = Wait { about: origin.seq, since: origin.at, ..Wait::default() };
+    }
+
+    /// Adds a whole draft, and gives the round that it opens, whose roster is the critics at this moment.
+    pub(super) fn add_draft(&mut self, draft: DraftView) -> Round {
+        let round = self.new_round(draft.draft, self.members.names_of(Role::Critic));
+        self.drafts.push(Arc::new(draft));
+        round
+    }
+
+    pub(super) fn new_round(&self, draft: DraftNumber, roster: Vec<Name>) -> Round {
+        let places = roster.into_iter().map(|critic| Place { critic, reply: Reply::Awaited }).collect();
+        Round { number: self.next_round_to_close(), draft, places, absent: Vec::new() }
+    }
+
+    /// Records what became of a critic whom the open round awaits, and gives their place on its roster.
+    pub(super) fn reply(&mut self, critic: Option<&Name>, reply: Reply) -> Option<usize> {
+        let (Stage::Checking { round, .. } | Stage::Critiquing(round)) = &mut self.stage else { return None };
+        let awaited = |place: &Place| Some(&place.critic) == critic && place.reply == Reply::Awaited;
+        round.places.iter().position(awaited).inspect(|&place| round.places[place].reply = reply)
     }
 }

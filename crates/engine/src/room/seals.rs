@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::{Room, State, apply::Origin};
-use crate::{Event, Member, Name, Role, Seq};
+use crate::{Event, Member, Name, Role, Seq, Settings, settings::Guidance};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Seals {
@@ -57,14 +57,14 @@ impl Seals {
         let blind = is_answer && self.blind_since.is_some();
         let hidden = match event {
             Event::Rubric(_) => true,
-            Event::Verdict(_) | Event::Tally(_) => state.gate().is_some_and(|gate| gate.hide_rubric),
+            Event::Verdict(_) | Event::Tally(_) => state.play.hides_rubric(),
             _ => false,
         };
         if blind || hidden {
             self.secrets.push(Secret { seq, author: author.cloned(), unblinded: (!blind).then_some(seq), hidden });
         }
 
-        let in_blind_round = state.settings.blind && state.run.open_round().is_some();
+        let in_blind_round = state.run.settings.blind && state.run.open_round().is_some();
         if in_blind_round {
             self.blind_since.get_or_insert(seq);
         } else if let Some(since) = self.blind_since.take() {
@@ -76,7 +76,7 @@ impl Seals {
         match event {
             Event::Joined(member) => self.stand(member, seq),
             Event::Convened(_) | Event::Cast(_) | Event::Leaving(_) => {
-                state.members.present().for_each(|seat| self.stand(&seat.member, seq));
+                state.run.members.present().for_each(|held| self.stand(&held.member, seq));
                 if !matches!(event, Event::Convened(_)) && self.secrets.iter().any(|secret| secret.hidden) {
                     self.lifts.push((seq, 0));
                 }
@@ -147,19 +147,24 @@ impl Room {
         lifted.map(|secret| secret.seq).collect()
     }
 
-    /// Whether `reader` may see the rubric and the lenses in the settings.
-    pub(super) fn may_see_guidance(&self, reader: &Member) -> bool {
-        self.state.gate().is_some_and(|gate| !gate.hide_rubric || Standing::of(reader) == Standing::Privy)
+    /// The settings, less a rubric and lenses that are hidden from `reader`.
+    pub(super) fn settings_for(&self, reader: &Member) -> Settings {
+        let mut settings = self.settings();
+        if Standing::of(reader) != Standing::Privy {
+            settings.replace_hidden(Guidance::default());
+        }
+        settings
     }
 
     /// The text of an entry as it was sent is for its author and the convener.
     pub fn may_see_as_sent(&self, reader: &Name, author: &Name, seq: Seq) -> bool {
-        (reader == author || self.state.members.is(reader, Role::Convener)) && self.may_see(reader, seq)
+        (reader == author || self.state.run.members.is(reader, Role::Convener)) && self.may_see(reader, seq)
     }
 
-    /// So is a refused post, except that a failed try at a blind round's answer is as sealed as the answer.
+    /// A refused post is for its author and the convener. One from an open blind round is its author's alone, since it
+    /// may be a failed try at their answer.
     pub fn may_see_refused(&self, reader: &Name, author: &Name, head_then: Seq) -> bool {
         let blind = head_then > self.head || self.seals.blind_since.is_some_and(|since| since <= head_then);
-        reader == author || (self.state.members.is(reader, Role::Convener) && !blind)
+        reader == author || (self.state.run.members.is(reader, Role::Convener) && !blind)
     }
 }

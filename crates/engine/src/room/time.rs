@@ -1,17 +1,20 @@
 //! The server keeps time: a nudge at half of a timeout, and the end of the wait at the whole of it.
 
-use super::{Decision, Room, State, run::Stage};
+use super::{
+    Decision, Room,
+    run::{Run, Stage},
+};
 use crate::{
     Event, Timestamp,
     event::{EndReason, Nudged},
 };
 
-impl State {
+impl Run {
     /// The timeout of the present wait. None runs before the first draft, or against the convener.
     pub(super) fn timeout_s(&self) -> Option<u32> {
-        match self.run.stage {
-            Stage::Checking(_) | Stage::Critiquing(_) => self.settings.turn_timeout_s,
-            Stage::Gathering | Stage::Revising => self.run.started.and(self.settings.creator_timeout_s),
+        match self.stage {
+            Stage::Checking { .. } | Stage::Critiquing(_) => self.settings.turn_timeout_s,
+            Stage::Gathering | Stage::Revising => self.started.and(self.settings.creator_timeout_s),
             _ => None,
         }
     }
@@ -20,7 +23,7 @@ impl State {
     /// half the timeout after `awake_since`.
     pub(super) fn alarms(&self, awake_since: Timestamp) -> Option<(Timestamp, Timestamp)> {
         let half = i64::from(self.timeout_s()?) * 500;
-        let wait = &self.run.wait;
+        let wait = &self.wait;
         let nudge = wait.since.max(awake_since).plus_millis(half);
         let end = wait.since.plus_millis(half).max(awake_since).max(wait.renewed.unwrap_or_default()).plus_millis(half);
         Some((nudge, end))
@@ -28,9 +31,15 @@ impl State {
 }
 
 impl Room {
+    /// Whether any wait of this run has a deadline.
+    pub fn has_timeouts(&self) -> bool {
+        let settings = &self.state.run.settings;
+        settings.turn_timeout_s.or(settings.creator_timeout_s).is_some()
+    }
+
     /// When [`Room::tick`] next has something to do. `awake_since` is when the server, or its database, came back.
     pub fn next_deadline(&self, awake_since: Timestamp) -> Option<Timestamp> {
-        let (nudge, end) = self.state.alarms(awake_since)?;
+        let (nudge, end) = self.state.run.alarms(awake_since)?;
         Some(if self.state.stragglers().is_empty() { end } else { nudge })
     }
 
@@ -40,7 +49,7 @@ impl Room {
         let names = self.state.stragglers();
         let event = match names.is_empty() {
             false => Event::Nudge(Nudged { names }),
-            true => self.state.round_closed().unwrap_or_else(|| self.state.ending(EndReason::Timeout)),
+            true => self.state.run.round_closed().unwrap_or_else(|| self.state.ending(EndReason::Timeout)),
         };
         Some(self.follow_through(None, vec![event], None, now))
     }

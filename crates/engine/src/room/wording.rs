@@ -5,10 +5,10 @@ use std::fmt::Display;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::State;
+use super::{State, pattern::DoneWords};
 use crate::{
     Event, Member, Message, Name, Role, Via,
-    event::{Convened, Counts, End, RoundClosed, SettingsChanged, Status, Tally},
+    event::{Convened, Counts, End, RoundClosed, SettingsChanged, Tally},
     message::{Changes, Outcome},
     settings::Guidance,
     spell,
@@ -66,7 +66,8 @@ impl State {
         }
     }
 
-    fn word_convened(&self, Convened { pattern, members, settings, .. }: &Convened) -> String {
+    fn word_convened(&self, Convened { pattern, members, .. }: &Convened) -> String {
+        let settings = &self.run.settings;
         let holders =
             |role| members.iter().filter(|member| member.is(role)).map(|member| &member.name).collect::<Vec<&Name>>();
         let mut roles = format!(
@@ -89,29 +90,20 @@ impl State {
     }
 
     fn word_done(&self, end: &End) -> String {
-        let mut result = end.result.clone().unwrap_or_else(|| match (end.draft, end.outcome) {
+        let result = end.result.clone().unwrap_or_else(|| match (end.draft, end.outcome) {
             (None, _) => "none".into(),
             (Some(draft), Outcome::Completed) => format!("draft {draft} final"),
             (Some(draft), _) => format!("draft {draft} unfinished"),
         });
-        let mut record = format!("room transcript - {} round{}", end.rounds, if end.rounds == 1 { "" } else { "s" });
-        let open = if self.gate().is_some() {
-            result += if end.approved { " - SHIP" } else { " - NO-SHIP" };
-            let tallied = self.run.closed.iter().rev().find_map(|round| round.tally.as_ref());
-            word_counts(tallied.map(|(_, tally)| tally.findings).unwrap_or_default())
-        } else {
-            let items = self.ledger(end.draft, |_| true);
-            record +=
-                &format!(", {} MUST-FIX declined", items.iter().filter(|item| item.status == Status::Declined).count());
-            let open = items.iter().filter(|item| item.open).map(|item| format!("{}: {}", item.id, item.must_fix));
-            joined(&open.collect::<Vec<_>>(), "; ")
-        };
+        let DoneWords { after_result, after_record, open } = self.play.word_done(&self.run, end);
+        let record =
+            format!("room transcript - {} round{}{after_record}", end.rounds, if end.rounds == 1 { "" } else { "s" });
         format!(
-            "DONE · pattern: {} v1 · room: {}\noutcome: {}\nresult: {result}\nrecord: {}\nopen: {open}\nnext: {}",
-            self.pattern,
+            "DONE · pattern: {} v1 · room: {}\noutcome: {}\nresult: {result}{after_result}\nrecord: {}\nopen: {open}\nnext: {}",
+            self.play.pattern(),
             self.id,
             token(&end.outcome),
-            end.record.as_ref().or(self.settings.record.as_ref()).unwrap_or(&record),
+            end.record.as_ref().or(self.run.settings.record.as_ref()).unwrap_or(&record),
             end.next.as_deref().unwrap_or("none"),
         )
     }
@@ -133,8 +125,8 @@ fn word_rubric(Guidance { rubric, lenses }: &Guidance) -> String {
 
 /// Values are written as JSON, which keeps a brief of several lines on one.
 fn word_settings(SettingsChanged { changed, settings }: &SettingsChanged) -> String {
-    let values = settings.to_map();
-    let line = |key: &String| match values.get(key).and_then(|value| serde_json_canonicalizer::to_string(value).ok()) {
+    let line = |key: &String| match settings.get(key).and_then(|value| serde_json_canonicalizer::to_string(value).ok())
+    {
         Some(value) => format!("\n{key}: {value}"),
         None => format!("\n{key}: changed"),
     };
@@ -153,7 +145,7 @@ fn word_tally(tally: &Tally) -> String {
     )
 }
 
-fn word_counts(Counts { blocker, major, minor, nit }: Counts) -> String {
+pub(super) fn word_counts(Counts { blocker, major, minor, nit }: Counts) -> String {
     let counts = [(blocker, "blocker"), (major, "major"), (minor, "minor"), (nit, "nit")];
     list(
         &counts
@@ -177,7 +169,7 @@ pub(super) fn list(items: &[impl Display]) -> String {
     joined(items, ", ")
 }
 
-fn joined(items: &[impl Display], separator: &str) -> String {
+pub(super) fn joined(items: &[impl Display], separator: &str) -> String {
     match items {
         [] => "none".into(),
         _ => items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator),

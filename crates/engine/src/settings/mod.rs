@@ -1,21 +1,18 @@
 //! A run's pattern and settings, as the record and the view hold them.
 
-mod gate;
+mod critic_loop;
 mod resolve;
 mod rubrics;
 
-use std::{collections::BTreeMap, fmt};
+use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
-pub(crate) use self::{
-    gate::{DEFAULT_LOOP_ROUNDS, PART_ENDS, SECURITY_CHECK, missing_rubric},
-    resolve::{bad_setting, breaks_a_line, require_text},
-};
-pub use rubrics::shipped_rubrics;
-
-use crate::{Code, Name, Refusal};
+pub(crate) use self::resolve::{bad_setting, breaks_a_line, require_text};
+pub use self::{critic_loop::*, rubrics::shipped_rubrics};
+use crate::{Code, Refusal};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -37,6 +34,16 @@ impl Pattern {
                 .field("pattern")),
         }
     }
+
+    /// What the pattern calls the result of a run.
+    pub fn result(self, approved: bool) -> &'static str {
+        match (self, approved) {
+            (Self::CritiqueCircle, true) => "approved",
+            (Self::CritiqueCircle, false) => "not approved",
+            (Self::CriticLoop, true) => "SHIP",
+            (Self::CriticLoop, false) => "NO-SHIP",
+        }
+    }
 }
 
 impl fmt::Display for Pattern {
@@ -45,8 +52,64 @@ impl fmt::Display for Pattern {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+/// One flat object, which does not say whose it is. The pattern that stands beside it does.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Settings {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub shared: Arc<SharedSettings>,
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub own: PatternSettings,
+}
+
+/// The settings that only one pattern has.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum PatternSettings {
+    #[default]
+    Circle,
+    Loop(Arc<LoopSettings>),
+}
+
+impl Settings {
+    /// Reads the settings of a run of this pattern. A setting that older records lack needs `#[serde(default)]`.
+    pub fn read(pattern: Pattern, recorded: &Value) -> Result<Self, serde_json::Error> {
+        let own = match pattern {
+            Pattern::CritiqueCircle => PatternSettings::Circle,
+            Pattern::CriticLoop => PatternSettings::Loop(Arc::deserialize(recorded)?),
+        };
+        Ok(Self { own, shared: Arc::deserialize(recorded)? })
+    }
+
+    pub fn pattern(&self) -> Pattern {
+        match self.own {
+            PatternSettings::Circle => Pattern::CritiqueCircle,
+            PatternSettings::Loop(_) => Pattern::CriticLoop,
+        }
+    }
+
+    pub(crate) fn hides_rubric(&self) -> bool {
+        match &self.own {
+            PatternSettings::Circle => false,
+            PatternSettings::Loop(own) => own.hide_rubric,
+        }
+    }
+
+    /// Puts `guidance` in the place of a hidden rubric and lenses, and gives what stood there.
+    pub(crate) fn replace_hidden(&mut self, guidance: Guidance) -> Option<Guidance> {
+        match &mut self.own {
+            PatternSettings::Circle => None,
+            PatternSettings::Loop(own) => {
+                own.hide_rubric.then(|| std::mem::replace(&mut Arc::make_mut(own).guidance, guidance))
+            }
+        }
+    }
+}
+
+/// The settings that every pattern has.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct SharedSettings {
     /// Null only for a `decision` loop, which has no limit while every critic is human.
     pub max_rounds: Option<u32>,
     pub turn_timeout_s: Option<u32>,
@@ -58,9 +121,6 @@ pub struct Settings {
     pub inputs: Option<String>,
     pub overrides: Option<String>,
     pub record: Option<String>,
-    /// A critic loop's own settings.
-    #[serde(flatten)]
-    pub gate: Option<Gate>,
 }
 
 /// When members other than the convener may chat.
@@ -70,122 +130,4 @@ pub enum Floor {
     #[default]
     Between,
     Always,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Gate {
-    pub preset: Preset,
-    pub form: Form,
-    pub vote: Vote,
-    pub hide_rubric: bool,
-    pub on_limit: OnLimit,
-    pub min_score: u8,
-    pub min_sources: u32,
-    pub states: States,
-    /// The checks that every draft must pass, `security` among them when the work is sensitive.
-    pub evidence: Vec<String>,
-    pub sensitive: bool,
-    pub budget: Option<Budget>,
-    pub bridge: Bridge,
-    pub parts: Vec<Part>,
-    #[serde(flatten)]
-    pub guidance: Guidance,
-}
-
-/// What critics are told and `hide_rubric` hides. Where it is hidden, its keys are absent.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Guidance {
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub rubric: Vec<Criterion>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    #[schema(value_type = BTreeMap<String, String>)]
-    pub lenses: BTreeMap<Name, String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Preset {
-    #[default]
-    Rubric,
-    Panel,
-    Evidence,
-    Decision,
-}
-
-/// The form of a verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Form {
-    Criteria,
-    Graded,
-    Decision,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Vote {
-    All,
-    Majority,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum OnLimit {
-    Escalate,
-    End,
-}
-
-/// Who turns a failed round's findings into directives.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Bridge {
-    #[default]
-    Server,
-    Convener,
-}
-
-/// The two words of a decision.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct States {
-    pub pass: String,
-    pub fail: String,
-}
-
-impl Default for States {
-    fn default() -> Self {
-        Self { pass: "good".into(), fail: "weak".into() }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Budget {
-    #[serde(default)]
-    pub tokens: Option<u32>,
-    #[serde(default)]
-    pub seconds: Option<u32>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Criterion {
-    pub name: String,
-    pub asks: String,
-    /// Failing it is a blocker.
-    #[serde(default)]
-    pub blocker: bool,
-    /// The part to redo when it fails.
-    #[serde(default)]
-    pub part: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Part {
-    pub name: String,
-    pub creator: Name,
-    /// The parts that must be in before this one is awaited.
-    #[serde(default)]
-    pub after: Vec<String>,
 }

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Guidance, Pattern, Settings, gate};
-use crate::{Code, Refusal, limits};
+use super::{LoopSettings, Pattern, PatternSettings, Settings, SharedSettings};
+use crate::{Code, Refusal, Rules, limits};
 
 const SHARED: [&str; 10] = [
     "max_rounds",
@@ -20,17 +20,24 @@ const SHARED: [&str; 10] = [
     "overrides",
     "record",
 ];
-const DEFAULT_CIRCLE_ROUNDS: u32 = 5;
 
 impl Settings {
-    pub(crate) fn names(pattern: Pattern) -> Vec<&'static str> {
-        let own: &[&str] = if pattern == Pattern::CriticLoop { &gate::NAMES } else { &[] };
-        SHARED.iter().chain(own).copied().collect()
+    pub(crate) fn names(pattern: Pattern, rules: Rules) -> Vec<&'static str> {
+        let own: &[&str] = match pattern {
+            Pattern::CritiqueCircle => &[],
+            Pattern::CriticLoop => &LoopSettings::NAMES,
+        };
+        SHARED.iter().chain(own).copied().filter(|name| rules.has_setting(name)).collect()
     }
 
     /// `given` over `kept` over the defaults. A null goes back to the default.
-    pub(crate) fn resolve(pattern: Pattern, kept: Option<&Self>, given: &Map<String, Value>) -> Result<Self, Refusal> {
-        let names = Self::names(pattern);
+    pub(crate) fn resolve(
+        pattern: Pattern,
+        rules: Rules,
+        kept: Option<&Self>,
+        given: &Map<String, Value>,
+    ) -> Result<Self, Refusal> {
+        let names = Self::names(pattern, rules);
         for (key, value) in given {
             if !names.contains(&key.as_str()) {
                 return Err(bad_setting("settings", format!("A {pattern} has no setting {:?}.", format!("{key:.60}")))
@@ -38,32 +45,36 @@ impl Settings {
             }
             require_texts(key, value)?;
         }
-        let mut values = kept.map(Self::to_map).unwrap_or_default();
-        if let Some(kept) = kept.and_then(|kept| kept.gate.as_ref()) {
-            gate::forget_derived(kept, given, &mut values);
+        let mut values = kept.map(|kept| kept.recorded(rules)).unwrap_or_default();
+        match kept.map(|kept| &kept.own) {
+            Some(PatternSettings::Loop(kept)) => kept.forget_derived(given, &mut values),
+            Some(PatternSettings::Circle) | None => {}
         }
         values.extend(given.clone());
-        let values = Given(values);
+        let (values, defaults) = (Given(values), rules.defaults());
 
-        let gate = (pattern == Pattern::CriticLoop).then(|| gate::resolve(&values)).transpose()?;
+        let (rounds, blind, own) = match pattern {
+            Pattern::CritiqueCircle => (Some(defaults.circle_rounds), false, PatternSettings::Circle),
+            Pattern::CriticLoop => {
+                let own = LoopSettings::resolve(&values, defaults)?;
+                (own.default_rounds(defaults), true, PatternSettings::Loop(own.into()))
+            }
+        };
         let timeout = |key| values.number(key, limits::MIN_TIMEOUT_S..=u32::MAX);
-        let settings = Self {
-            max_rounds: values.number("max_rounds", 1..=limits::ROUNDS)?.or(match &gate {
-                Some(gate) => gate::default_rounds(gate.preset),
-                None => Some(DEFAULT_CIRCLE_ROUNDS),
-            }),
+        let shared = SharedSettings {
+            max_rounds: values.number("max_rounds", 1..=limits::ROUNDS)?.or(rounds),
             turn_timeout_s: timeout("turn_timeout_s")?,
             creator_timeout_s: timeout("creator_timeout_s")?,
-            blind: values.get("blind", "true or false")?.unwrap_or(gate.is_some()),
+            blind: values.get("blind", "true or false")?.unwrap_or(blind),
             chat: values.get("chat", r#""between" or "always""#)?.unwrap_or_default(),
             brief: values.get("brief", "text")?,
             artifact: values.line("artifact")?,
             inputs: values.line("inputs")?,
             overrides: values.line("overrides")?,
             record: values.line("record")?,
-            gate,
         };
-        if serde_json::to_vec(&settings).map_or(0, |json| json.len()) > limits::MESSAGE_BYTES {
+        let settings = Self { own, shared: shared.into() };
+        if serde_json::to_vec(&settings.recorded(rules)).map_or(0, |json| json.len()) > limits::MESSAGE_BYTES {
             return Err(Refusal::new(Code::TooLarge, "The settings are over 64 KiB.")
                 .hint("Shorten the brief or the rubric, and link to the rest.")
                 .field("settings"));
@@ -71,17 +82,18 @@ impl Settings {
         Ok(settings)
     }
 
-    pub(crate) fn to_map(&self) -> Map<String, Value> {
-        match serde_json::to_value(self) {
-            Ok(Value::Object(map)) => map,
-            _ => unreachable!("settings are an object"),
-        }
+    /// The settings as an entry of a run of these rules holds them, which is without those that came later.
+    pub(crate) fn recorded(&self, rules: Rules) -> Map<String, Value> {
+        let Ok(Value::Object(mut all)) = serde_json::to_value(self) else { unreachable!("settings are an object") };
+        all.retain(|name, _| rules.has_setting(name));
+        all
     }
 
-    /// The settings that everyone may see, and what `hide_rubric` takes out of them.
-    pub(crate) fn split_hidden(mut self) -> (Self, Option<Guidance>) {
-        let hidden = self.gate.as_mut().filter(|gate| gate.hide_rubric).map(|gate| std::mem::take(&mut gate.guidance));
-        (self, hidden)
+    /// Reads an entry's settings, unless one of them is unknown: a run must not go on without one that it was given.
+    pub(crate) fn load(pattern: Pattern, rules: Rules, recorded: &Value) -> Option<Self> {
+        let names = Self::names(pattern, rules);
+        let all_known = recorded.as_object()?.keys().all(|name| names.contains(&name.as_str()));
+        Self::read(pattern, recorded).ok().filter(|_| all_known)
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{Turn, View};
-use crate::{Digest, Entry, Refusal, Seq, Warning, message::Usage};
+use crate::{Digest, Entry, EntryKind, Refusal, Seq, Warning, message::Usage};
 
 /// A message as `text`, or already structured as `kind`, `data` and a draft's `body`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -41,11 +41,13 @@ pub struct Ack {
 /// How a post is understood, as `critroom check` and a preview show it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Understood {
-    pub kind: String,
+    #[schema(inline)]
+    pub kind: EntryKind,
     #[schema(value_type = Object)]
     pub data: Value,
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub body: Option<String>,
     pub warnings: Vec<Warning>,
 }

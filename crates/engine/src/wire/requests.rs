@@ -50,11 +50,13 @@ pub struct NewMember {
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct RoomMade {
     pub id: String,
-    pub seats: BTreeMap<String, Seat>,
+    pub seats: BTreeMap<String, IssuedSeat>,
 }
 
+/// The way into one seat, as it is handed out.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
-pub struct Seat {
+#[schema(as = Seat)]
+pub struct IssuedSeat {
     pub token: String,
     pub link: String,
 }
@@ -141,5 +143,6 @@ pub struct DraftText {
     pub text: Option<String>,
     /// The text as sanitised HTML, one string for each run of top-level blocks. Only with `html=true`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub html: Option<Vec<String>>,
 }

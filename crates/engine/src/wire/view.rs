@@ -1,6 +1,7 @@
 //! The room view: what one member may know and do now.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
@@ -10,10 +11,12 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(remote = "Self")]
 pub struct View {
     pub id: String,
     pub title: String,
     pub pattern: Pattern,
+    #[serde(deserialize_with = "read_later")]
     pub settings: Settings,
     pub head: Seq,
     pub run: u32,
@@ -43,6 +46,25 @@ pub struct View {
     pub you: You,
     pub turn: Turn,
     pub can: Can,
+}
+
+impl Serialize for View {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for View {
+    /// The settings are read last, since the pattern says which there are.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let fields = Value::deserialize(deserializer)?;
+        let view = Self::deserialize(&fields).map_err(de::Error::custom)?;
+        Ok(Self { settings: Settings::read(view.pattern, &fields["settings"]).map_err(de::Error::custom)?, ..view })
+    }
+}
+
+fn read_later<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Settings, D::Error> {
+    de::IgnoredAny::deserialize(deserializer).map(|_| Settings::default())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -117,6 +139,9 @@ pub enum Action {
     Rule,
     Wait,
     None,
+    /// An action from a later release, as a client reads it.
+    #[serde(other)]
+    Other,
 }
 
 impl Action {
@@ -145,6 +170,7 @@ pub struct Turn {
     pub directives: Vec<String>,
     /// For a creator: the draft that the critiques or directives are about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub reviewed: Option<DraftView>,
     /// For a creator: the parts to post now, one post each. The template is for the first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -154,6 +180,7 @@ pub struct Turn {
     pub checks: Vec<String>,
     /// For a loop's critic: what to look at.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub lens: Option<String>,
 }
 

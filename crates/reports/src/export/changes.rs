@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use critroom_engine::{DraftNumber, Entry, Event};
+use critroom_engine::{DraftNumber, Entry, EntryKind, Event};
 
 use super::count;
 use crate::diff::{self, Op, Span};
@@ -20,10 +20,10 @@ pub(super) struct Changes {
 
 impl Changes {
     pub(super) fn take(&mut self, entry: &Entry) {
-        if entry.kind == "convened" {
+        if entry.kind == EntryKind::Convened {
             self.texts.clear();
         }
-        let Some(Ok(Event::Draft(drafted))) = (entry.kind == "draft").then(|| entry.event()) else { return };
+        let Some(Ok(Event::Draft(drafted))) = (entry.kind == EntryKind::Draft).then(|| entry.event()) else { return };
         let part = drafted.said.part;
         let before = self.texts.remove(&part);
         let Some(now) = &entry.body else { return };

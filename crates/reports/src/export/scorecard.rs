@@ -3,7 +3,7 @@
 use critroom_engine::{
     event::{Counts, Shortfall, Tally},
     message::{Finding, Severity},
-    settings::{Form, Gate, Vote},
+    settings::{Form, LoopSettings, Vote},
     spell,
     wire::{RoundCard, Scorecard},
 };
@@ -11,20 +11,19 @@ use critroom_engine::{
 use super::{Block, count, list, summary::section, word};
 use crate::audit::{AuditRound, AuditRun};
 
-pub(super) fn blocks(run: &AuditRun, card: &Scorecard) -> Vec<Block> {
-    let Some(gate) = &run.settings.gate else { return Vec::new() };
-    let mut facts = vec![("The bar", bar(gate))];
+pub(super) fn blocks(run: &AuditRun, settings: &LoopSettings, card: &Scorecard) -> Vec<Block> {
+    let mut facts = vec![("The bar", bar(settings))];
     facts.extend(
         (!card.left_failing.is_empty())
             .then(|| ("Left failing", format!("{}, with a failing verdict standing", list(&card.left_failing)))),
     );
     let mut scorecard = vec![Block::Facts(None, facts)];
-    if !gate.guidance.rubric.is_empty() {
-        let rows = gate.guidance.rubric.iter().map(|criterion| {
+    if !settings.guidance.rubric.is_empty() {
+        let rows = settings.guidance.rubric.iter().map(|criterion| {
             vec![criterion.name.clone(), criterion.asks.clone(), if criterion.blocker { "yes" } else { "no" }.into()]
         });
         scorecard.push(Block::Table(vec!["Criterion", "Asks", "Blocker"], rows.collect()));
-    } else if gate.hide_rubric {
+    } else if settings.hide_rubric {
         scorecard.push(Block::Paragraph("The rubric is hidden from this reader.".into()));
     }
     scorecard.extend(card.rounds.iter().zip(&run.rounds).map(|(card, audited)| round(card, audited)));
@@ -53,15 +52,15 @@ fn result(pass: bool) -> &'static str {
     if pass { "PASS" } else { "FAIL" }
 }
 
-fn bar(gate: &Gate) -> String {
-    let mut bar = vec![match gate.vote {
+fn bar(settings: &LoopSettings) -> String {
+    let mut bar = vec![match settings.vote {
         Vote::All => "every critic passes".to_owned(),
         Vote::Majority => "every critic answers and more than half pass".to_owned(),
     }];
-    bar.extend((gate.form == Form::Graded).then(|| format!("a pass needs a score of {}", gate.min_score)));
+    bar.extend((settings.form == Form::Graded).then(|| format!("a pass needs a score of {}", settings.min_score)));
     bar.push("no blocker".into());
-    bar.extend((gate.min_sources > 0).then(|| format!("at least {}", count(gate.min_sources, "source"))));
-    bar.extend((!gate.evidence.is_empty()).then(|| format!("these checks pass: {}", list(&gate.evidence))));
+    bar.extend((settings.min_sources > 0).then(|| format!("at least {}", count(settings.min_sources, "source"))));
+    bar.extend((!settings.evidence.is_empty()).then(|| format!("these checks pass: {}", list(&settings.evidence))));
     bar.join("; ")
 }
 

@@ -3,6 +3,7 @@
 use critroom_engine::{
     Name, Via,
     event::{End, EndReason, Status},
+    settings::PatternSettings,
 };
 
 use super::{Block, changes::Changes, count, list, scorecard, word};
@@ -49,21 +50,17 @@ fn member(member: &AuditMember) -> Vec<String> {
 }
 
 fn run(run: &AuditRun, changes: &Changes) -> Vec<Block> {
-    let standing = match (&run.end, &run.scorecard) {
-        (None, _) => "not ended",
-        (Some(end), Some(_)) if end.approved => "SHIP",
-        (Some(_), Some(_)) => "NO-SHIP",
-        (Some(end), None) if end.approved => "approved",
-        (Some(_), None) => "not approved",
-    };
+    let standing = run.end.as_ref().map_or("not ended", |end| run.pattern.result(end.approved));
     let mut facts = vec![("Pattern", format!("{} v1", run.pattern))];
-    facts.extend(run.settings.brief.clone().map(|brief| ("Brief", brief)));
+    facts.extend(run.settings.shared.brief.clone().map(|brief| ("Brief", brief)));
     facts.extend(run.end.iter().flat_map(|end| ending(end, run)));
     let mut blocks = vec![Block::Heading(2, format!("Run {}: {standing}", run.run)), Block::Facts(None, facts)];
 
-    match &run.scorecard {
-        Some(card) => blocks.extend(scorecard::blocks(run, card)),
-        None => {
+    match &run.settings.own {
+        PatternSettings::Loop(settings) => {
+            blocks.extend(run.scorecard.iter().flat_map(|card| scorecard::blocks(run, settings, card)))
+        }
+        PatternSettings::Circle => {
             let columns = vec!["Round", "Draft", "Passed", "MUST-FIX from", "Absent", "Dropped"];
             blocks.extend(section("MUST-FIXes", run.items.iter().map(must_fix).collect()));
             let rows: Vec<_> = run.rounds.iter().map(round).collect();

@@ -4,7 +4,7 @@ mod lines;
 
 use std::io::{self, BufRead};
 
-use critroom_engine::{Digest, Entry, Event, Replay, Seq, event::End};
+use critroom_engine::{Chain, Digest, Entry, EntryKind, Event, Replay, Seq, event::End};
 use serde::Serialize;
 
 use self::lines::Entries;
@@ -66,7 +66,7 @@ impl Report {
 /// among its runs' resulting drafts.
 pub fn record(input: impl BufRead, head: Option<Digest>, drafts: &[Digest]) -> io::Result<Report> {
     let mut report = Report { head, ..Report::default() };
-    let (mut entries, mut replay) = (Entries::new(input), Replay::new());
+    let (mut entries, mut chain, mut replay) = (Entries::new(input), Chain::after(Seq(0)), Replay::new());
     let mut last = (0, Seq(0));
     while let Some((line, read)) = entries.next()? {
         let entry = match read {
@@ -81,7 +81,9 @@ pub fn record(input: impl BufRead, head: Option<Digest>, drafts: &[Digest]) -> i
             report.room.clone_from(&entry.room);
         }
         if report.chain.is_none() {
-            report.chain = link(&entry, &report).err().map(fault);
+            // A file does not say where the pages or connections began that it was saved from.
+            chain.resume();
+            report.chain = chain.extend(&entry).err().map(fault);
         }
         if report.rules.is_none() {
             report.rules = replay.feed(&entry).err().map(fault);
@@ -109,9 +111,9 @@ impl Report {
             self.sealed += 1;
             self.sealed_from.get_or_insert(entry.seq);
         }
-        if entry.kind == "convened" {
+        if entry.kind == EntryKind::Convened {
             self.ending = None;
-        } else if entry.kind == "done"
+        } else if entry.kind == EntryKind::Done
             && let Ok(Event::Done(end)) = entry.event()
         {
             let is_wanted = end.sha256.is_some_and(|hash| drafts.contains(&hash));
@@ -120,39 +122,5 @@ impl Report {
                 self.draft_of.clone_from(&self.ending);
             }
         }
-    }
-}
-
-/// Whether this entry is the next link of the chain that has been read so far.
-fn link(entry: &Entry, so_far: &Report) -> Result<(), String> {
-    let expected = Seq(so_far.entries).next();
-    if entry.seq != expected {
-        return Err(format!("entry {expected} belongs here, so one is missing, repeated or out of order"));
-    }
-    if entry.envelope_hash() != entry.hash {
-        return Err("its envelope does not give its hash".into());
-    }
-    if entry.prev != so_far.last_hash {
-        return Err("its prev is not the hash of the entry before it".into());
-    }
-    if entry.room != so_far.room {
-        return Err("it belongs to another room".into());
-    }
-    if entry.id.is_none() && entry.text.is_none() && entry.data.is_none() && entry.body.is_none() {
-        return Ok(());
-    }
-    if entry.sealed {
-        return Err("it is marked as sealed, yet carries content".into());
-    }
-    if entry.content_digest() != Some(entry.digest) {
-        return Err("its id, text and data do not give its digest".into());
-    }
-    let promised = entry.data.as_ref().filter(|_| entry.kind == "draft").and_then(|data| data["sha256"].as_str());
-    match (promised, &entry.body) {
-        (None, None) => Ok(()),
-        (Some(hash), Some(body)) if Digest::of(body).to_string() == hash => Ok(()),
-        (Some(_), Some(_)) => Err("its body does not give its data.sha256".into()),
-        (Some(_), None) => Err("its body is missing".into()),
-        (None, Some(_)) => Err("it has a body that no hash covers".into()),
     }
 }

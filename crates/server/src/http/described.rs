@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use axum::{Extension, Json, extract::State, http::StatusCode, response::Response};
 use critroom_engine::{
+    Event,
     settings::{Criterion, shipped_rubrics},
     wire::{ClientFrame, ErrorBody, ServerFrame},
 };
@@ -48,10 +49,10 @@ fn complete(mut document: Value) -> Value {
     document["security"] = json!([{"token": []}]);
     document["components"]["securitySchemes"] =
         json!({"token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}});
-    for (name, schema) in schemas::<ErrorBody>() {
+    for (name, schema) in schemas::<ErrorBody>().into_iter().chain(schemas::<Event>()) {
         document["components"]["schemas"][name] = schema;
     }
-    allow_a_circle(&mut document["components"]["schemas"]["Settings"]);
+    correct(&mut document["components"]["schemas"]);
     let content = json!({"application/json": {"schema": {"$ref": "#/components/schemas/ErrorBody"}}});
     let paths = document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
     for operation in paths.filter_map(Value::as_object_mut).flat_map(|methods| methods.values_mut()) {
@@ -67,9 +68,13 @@ fn complete(mut document: Value) -> Value {
     document
 }
 
-/// A loop's settings are flattened among the others. Utoipa says that they are there or null, but they are left out.
-fn allow_a_circle(settings: &mut Value) {
-    settings["allOf"][0]["oneOf"][1] = json!({"description": "A circle has none.", "not": {"required": ["preset"]}});
+/// Mends what utoipa cannot know from the types.
+fn correct(schemas: &mut Value) {
+    // A circle's own settings are not null: there are none.
+    schemas["Settings"]["allOf"][1]["oneOf"][0] =
+        json!({"description": "A circle has none.", "not": {"required": ["preset"]}});
+    // Only a client ever has this action, for one that it does not know.
+    schemas["Action"]["enum"].as_array_mut().into_iter().for_each(|actions| actions.retain(|action| action != "other"));
 }
 
 /// A type's schema, and those of all that it refers to.
@@ -87,7 +92,7 @@ fn frames_schema() -> String {
         "anyOf": [{"$ref": "#/$defs/ClientFrame"}, {"$ref": "#/$defs/ServerFrame"}],
         "$defs": definitions,
     });
-    allow_a_circle(&mut schema["$defs"]["Settings"]);
+    correct(&mut schema["$defs"]);
     schema.to_string().replace("#/components/schemas/", "#/$defs/")
 }
 

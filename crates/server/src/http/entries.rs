@@ -9,7 +9,7 @@ use axum::{
     response::Response,
 };
 use critroom_engine::{
-    Code, Seq,
+    Seq,
     wire::{Ack, Page, Post, Understood},
 };
 use serde::Deserialize;
@@ -21,9 +21,9 @@ use super::{
 };
 use crate::{
     limits,
-    node::{Node, now},
-    refused::{Refused, Result},
-    room::{self, Cursor, Seat},
+    node::Node,
+    refused::Result,
+    room::{Cursor, Seat},
     tokens::Claims,
 };
 
@@ -87,15 +87,7 @@ pub(super) async fn preview(
     Query(beside): Query<BesideText>,
     request: Request,
 ) -> Result<Json<Understood>> {
-    let reading = match room::read(&Arc::new(posted(request, beside).await?)).await {
-        Ok(reading) => reading,
-        Err(refusal) => return Err(seat.state()?.room.advise(seat.name(), refusal).into()),
-    };
-    let needed = seat.state()?.room.bodies_needed(&reading);
-    let bodies = seat.live.bodies(&seat.node, &needed).await?;
-    let decision = seat.state()?.room.decide(seat.name(), reading, &bodies, now())?;
-    let over = || Refused::new(Code::RunOver, "The run has ended already.", "A DONE now would add nothing.");
-    decision.understood().map(Json).ok_or_else(over)
+    seat.preview(posted(request, beside).await?).await.map(Json)
 }
 
 /// Read entries, or wait for the next one

@@ -113,7 +113,7 @@ pub(super) async fn inspect(
         title: room.title().into(),
         role: invite.role,
         pattern: room.pattern(),
-        brief: room.settings().brief.clone(),
+        brief: room.settings().shared.brief.clone(),
         convener: room.members().find(|member| member.is(Role::Convener)).map(|member| member.name.clone()),
     }))
 }
@@ -139,14 +139,15 @@ pub(super) async fn redeem(
     let key = key.map(|key| short_hash(&[key.as_bytes(), name.as_bytes()]));
     let asked = InviteUse { code: Digest::of(code), key };
     let (mut invite, live) = find(&node, from, asked).await?;
-    let answer =
-        |wire::Seat { token, link }| (StatusCode::CREATED, Json(Redeemed { room: live.id.to_string(), token, link }));
+    let answer = |wire::IssuedSeat { token, link }| {
+        (StatusCode::CREATED, Json(Redeemed { room: live.id.to_string(), token, link }))
+    };
 
     if invite.usable && invite.redeemed_at.is_none() {
         let new = NewMember { name: name.clone(), roles: role_named(&invite.role)?.into_iter().collect(), kind };
         let refused = match live.change(None, Some(asked), move |room, now| room.admit(None, &new, now)).await {
             Ok(joined) => return issued_by(&node, &base, live.id, &joined).map(answer),
-            Err(refused) if refused.code() == Code::Unavailable => return Err(refused),
+            Err(refused) if refused.code().is_the_servers() => return Err(refused),
             Err(refused) => refused,
         };
         // What stood in the way may have been this very request, sent twice.

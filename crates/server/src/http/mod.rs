@@ -26,6 +26,7 @@ use critroom_engine::Code;
 use tower_http::{compression::CompressionLayer, set_header::SetResponseHeaderLayer};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
+pub use self::extract::is_loopback;
 pub(crate) use self::extract::{Address, RoomId};
 use crate::{node::Node, refused::Refused, socket};
 

@@ -90,9 +90,7 @@ async fn draft_text(seat: &Seat, run: Option<u32>, draft: u32) -> Result<DraftTe
     };
     let hint = "The room view lists the drafts of the present run.";
     let found = found.ok_or_else(|| Refused::new(Code::NotFound, format!("Run {run} has no draft {draft}."), hint))?;
-    let bodies = seat.live.bodies(&seat.node, &found.entries).await?;
-    let parts: Vec<&str> = found.entries.iter().filter_map(|seq| bodies.get(seq).map(|body| &**body)).collect();
-    let text = (!parts.is_empty()).then(|| parts.join("\n\n"));
+    let text = seat.work(&found).await?.text().map(Into::into);
     Ok(DraftText { run, draft: found.draft, label: found.label, text, html: None })
 }
 
@@ -172,7 +170,13 @@ impl Record {
 }
 
 fn refused(error: io::Error) -> Refused {
-    error.downcast().unwrap_or_else(|_| Refused::unavailable())
+    match error.downcast() {
+        Ok(refused) => refused,
+        Err(error) if matches!(error.kind(), io::ErrorKind::BrokenPipe | io::ErrorKind::TimedOut) => {
+            Refused::for_now("The download was not read.")
+        }
+        Err(_) => Refused::fault("a report could not be written"),
+    }
 }
 
 /// The audit: who flagged what, what became of it, and how each member got their seat
@@ -227,7 +231,8 @@ pub(super) async fn export(seat: Seat, Query(options): Query<ExportOptions>) -> 
         };
         off_thread(&places, write).await?
     });
-    let ending = async { writing.await.unwrap_or_else(|_| Err(Refused::unavailable())).map(|()| Bytes::new()) };
+    let ending =
+        async { writing.await.unwrap_or_else(|_| Err(Refused::fault("the export panicked"))).map(|()| Bytes::new()) };
     let body = match written.recv().await {
         Some(first) => {
             let rest = stream::poll_fn(move |context| written.poll_recv(context));

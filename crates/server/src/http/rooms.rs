@@ -5,7 +5,7 @@ use std::{cmp::Reverse, sync::Arc};
 use axum::{Json, extract::State, http::StatusCode};
 use critroom_engine::{
     Code, Entry, Event, Name, Seq,
-    wire::{self, NewMember, NewRoom, Phase, RoomList, RoomMade, RoomSummary, View},
+    wire::{IssuedSeat, NewMember, NewRoom, Phase, RoomList, RoomMade, RoomSummary, View},
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
@@ -43,17 +43,17 @@ pub(super) struct MemberName {
 }
 
 /// The token and the link of the seat that entry `seq` issued.
-pub(super) fn issue(node: &Node, base: &Base, room: Uuid, name: Name, seq: Seq) -> wire::Seat {
+pub(super) fn issue(node: &Node, base: &Base, room: Uuid, name: Name, seq: Seq) -> IssuedSeat {
     let token = node.signer.sign(&Claims::Seat { room, name, seq });
-    wire::Seat { link: base.link(&format!("room={room}&seat={token}")), token }
+    IssuedSeat { link: base.link(&format!("room={room}&seat={token}")), token }
 }
 
 /// The same, from a `joined` or a `reissued` entry.
-pub(super) fn issued_by(node: &Node, base: &Base, room: Uuid, entry: &Entry) -> Result<wire::Seat> {
+pub(super) fn issued_by(node: &Node, base: &Base, room: Uuid, entry: &Entry) -> Result<IssuedSeat> {
     let name = match entry.event() {
         Ok(Event::Joined(member)) => member.name,
         Ok(Event::Reissued(reissued)) => reissued.name,
-        _ => return Err(Refused::unavailable()),
+        _ => return Err(Refused::fault("a seat was issued by an entry that names nobody")),
     };
     Ok(issue(node, base, room, name, entry.seq))
 }
@@ -173,13 +173,13 @@ pub(super) async fn delete(seat: Seat) -> Result<StatusCode> {
 /// Add a member, and get their seat (convener)
 #[utoipa::path(
     post, path = "/rooms/{id}/members", params(RoomId), request_body = NewMember,
-    responses((status = 201, body = wire::Seat)),
+    responses((status = 201, body = IssuedSeat)),
 )]
 pub(super) async fn add_member(
     seat: Seat,
     base: Base,
     Sent(new): Sent<NewMember>,
-) -> Result<(StatusCode, Json<wire::Seat>)> {
+) -> Result<(StatusCode, Json<IssuedSeat>)> {
     let by = seat.name().clone();
     let joined = seat.change(move |room, now| room.admit(Some(&by), &new, now)).await?;
     Ok((StatusCode::CREATED, Json(issued_by(&seat.node, &base, seat.live.id, &joined)?)))
@@ -188,13 +188,13 @@ pub(super) async fn add_member(
 /// Give a member a new token, which ends their old one (convener)
 #[utoipa::path(
     post, path = "/rooms/{id}/members/{name}/reissue", params(RoomId, MemberName),
-    responses((status = 201, body = wire::Seat)),
+    responses((status = 201, body = IssuedSeat)),
 )]
 pub(super) async fn reissue(
     seat: Seat,
     base: Base,
     InPath(MemberName { name }): InPath<MemberName>,
-) -> Result<(StatusCode, Json<wire::Seat>)> {
+) -> Result<(StatusCode, Json<IssuedSeat>)> {
     let by = seat.name().clone();
     let reissued = seat.change(move |room, now| room.reissue(&by, &name, now)).await?;
     Ok((StatusCode::CREATED, Json(issued_by(&seat.node, &base, seat.live.id, &reissued)?)))

@@ -11,12 +11,10 @@ use crate::{
 
 /// The commit, and its entries less their bodies, to be applied once it is stored.
 pub(super) fn prepare(id: Uuid, room: &Room, acts: Vec<Act>, now: Timestamp) -> (Commit, Vec<Entry>) {
-    let has_clock =
-        |settings: &critroom_engine::Settings| settings.turn_timeout_s.or(settings.creator_timeout_s).is_some();
     let timed = acts.iter().any(|act| match &act.event {
         Event::Chat(_) => false,
-        Event::Settings(changed) => has_clock(&changed.settings),
-        _ => has_clock(room.settings()),
+        Event::Settings(_) => true,
+        _ => room.has_timeouts(),
     });
     let mut entries = room.stamp(acts, now, || Uuid::new_v4().to_string());
     let rows = entries.iter_mut().map(Row::of).collect();
@@ -31,7 +29,7 @@ pub(crate) async fn convene(node: &Node, account: &str, asked: &NewRoom) -> Resu
     node.store.add_room(account, &commit).await?;
     node.metrics.entries.inc_by(entries.len() as u64);
     for entry in &entries {
-        room.apply(entry);
+        room.apply(entry).expect("a node can read what it wrote");
     }
     Ok((id, room))
 }

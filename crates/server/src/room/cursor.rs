@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use critroom_engine::{Name, Room, Seq};
+use critroom_engine::{Name, Room, Seq, Work, wire::DraftView};
 
 use super::Seat;
 use crate::{
@@ -80,6 +80,14 @@ impl Seat {
             seal(room, self.name(), stored)?;
         }
         Ok(entries)
+    }
+
+    /// What a draft amounts to, as far as this member may see the entries that hold it.
+    pub(crate) async fn work(&self, draft: &DraftView) -> Result<Work> {
+        let bodies = self.live.bodies(&self.node, &draft.entries).await?;
+        let room = &self.state()?.room;
+        let shown = draft.entries.iter().filter(|&&seq| room.may_see(self.name(), seq));
+        Ok(shown.filter_map(|seq| bodies.get(seq).cloned()).collect())
     }
 
     /// The entries after `after`, as this member could see them in `then`. A report that reads one copy of the room

@@ -110,7 +110,7 @@ fn start_loading(node: &Arc<Node>, id: Uuid) -> Slot {
     let node = node.clone();
     let loading = tokio::spawn(async move {
         let folded = std::panic::AssertUnwindSafe(fold(&node, id)).catch_unwind().await;
-        let started = folded.unwrap_or_else(|_| Err(Refused::unavailable())).map(|state| start(&node, id, state));
+        let started = folded.unwrap_or_else(|_| Err(panicked())).map(|state| start(&node, id, state));
         let mut slots = node.rooms.slots.lock();
         match &started {
             Ok(live) => slots.insert(id, Slot::Loaded { live: live.clone(), last_used: Instant::now() }),
@@ -118,7 +118,11 @@ fn start_loading(node: &Arc<Node>, id: Uuid) -> Slot {
         };
         started
     });
-    Slot::Loading(loading.map(|joined| joined.unwrap_or_else(|_| Err(Refused::unavailable()))).boxed().shared())
+    Slot::Loading(loading.map(|joined| joined.unwrap_or_else(|_| Err(panicked()))).boxed().shared())
+}
+
+fn panicked() -> Refused {
+    Refused::fault("loading this room panicked")
 }
 
 async fn fold(node: &Node, id: Uuid) -> Result<State> {
@@ -128,7 +132,7 @@ async fn fold(node: &Node, id: Uuid) -> Result<State> {
         let page = node.store.bare_entries(id, room.head(), LOAD_PAGE).await?;
         let is_last = (page.len() as u64) < LOAD_PAGE;
         for (stored, has_body) in page {
-            room.apply(&stored.entry()?);
+            room.apply(&stored.entry_of(id)?).map_err(|why| Refused::unreadable_record(id, stored.seq, &why))?;
             // The tail holds whole entries with no gap, and this one's body was not read.
             if has_body { tail = Tail::default() } else { tail.push(stored) }
         }

@@ -11,7 +11,7 @@ mod task;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use critroom_engine::{Bodies, Decision, Entry, Refusal, Room, Seq, Timestamp};
+use critroom_engine::{Bodies, Decision, Entry, EntryKind, Refusal, Room, Seq, Timestamp};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use tokio::sync::{mpsc, oneshot, watch};
 use uuid::Uuid;
@@ -20,7 +20,7 @@ pub(crate) use self::{
     commit::convene,
     cursor::Cursor,
     loaded::Rooms,
-    posting::{Answer, read},
+    posting::Answer,
     presence::Attendance,
     seat::{Holder, Lapse, Seat},
 };
@@ -57,8 +57,11 @@ pub(crate) struct State {
 #[derive(Clone, Copy)]
 pub(crate) enum Retired {
     Deleted,
-    /// It has to be loaded again.
-    Unsound,
+    /// The database has fewer entries than the room, as after a restore.
+    Rewound,
+    Panicked,
+    /// It has met an entry that this release cannot fold in.
+    Unreadable,
 }
 
 impl LiveRoom {
@@ -92,7 +95,7 @@ impl LiveRoom {
         }
         let (done, finished) = oneshot::channel();
         let _ = self.mailbox.send(Command::CatchUp { head, done: Some(done) });
-        finished.await.map_err(|_| Refused::unavailable())?
+        finished.await.map_err(|_| Lapse::Retired(Retired::Panicked))?
     }
 
     /// Takes another node's word that there is this entry.
@@ -126,11 +129,11 @@ impl LiveRoom {
         let (done, finished) = oneshot::channel();
         let change = task::Change { by, invite, decide: Box::new(decide), arrived: tokio::time::Instant::now() };
         let _ = self.mailbox.send(Command::Change(Box::new(change), done));
-        finished.await.map_err(|_| Refused::unavailable())?
+        finished.await.map_err(|_| Lapse::Retired(Retired::Panicked))?
     }
 
-    /// The bodies of these draft entries. A draft is never sealed.
-    pub(crate) async fn bodies(&self, node: &Node, seqs: &[Seq]) -> Result<Bodies> {
+    /// The bodies of these draft entries, whoever may see them. A member gets them through [`Seat::work`].
+    async fn bodies(&self, node: &Node, seqs: &[Seq]) -> Result<Bodies> {
         if seqs.is_empty() {
             return Ok(Bodies::new());
         }
@@ -160,8 +163,8 @@ impl LiveRoom {
         }
         if latest.head < known {
             tracing::error!(room = %self.id, %known, stored = %latest.head, "the database has lost entries");
-            self.retire(node, Retired::Unsound);
-            return Err(Refused::unavailable());
+            self.retire(node, Retired::Rewound);
+            return Err(Lapse::Retired(Retired::Rewound).into());
         }
         if !self.state().presence.knows(&latest.elsewhere) {
             self.state.write().presence.learn(&latest.elsewhere);
@@ -171,14 +174,21 @@ impl LiveRoom {
     }
 
     /// Folds committed entries in. The caller wakes the readers.
-    fn extend(&self, entries: impl IntoIterator<Item = (Entry, Stored)>) {
+    fn extend(&self, node: &Node, entries: impl IntoIterator<Item = (Entry, Stored)>) -> Result<()> {
         let mut state = self.state.write();
         for (entry, stored) in entries {
-            state.room.apply(&entry);
-            state.turns += u64::from(entry.kind != "chat");
+            if let Err(why) = state.room.apply(&entry) {
+                // Nobody may read the part of a commit that came before this entry.
+                state.retired = Some(Retired::Unreadable);
+                drop(state);
+                self.retire(node, Retired::Unreadable);
+                return Err(Refused::unreadable_record(self.id, entry.seq, &why));
+            }
+            state.turns += u64::from(entry.kind != EntryKind::Chat);
             state.tail.push(stored);
         }
         self.used.store(true, Relaxed);
+        Ok(())
     }
 
     /// Gives back what a quiet room need not hold, and says whether the room has been used since the last time.

@@ -3,13 +3,15 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use critroom_engine::{
-    Code, Decision, Event, Message, Reading, Refusal, Seq, Timestamp, limits::MESSAGE_BYTES, wire::Ack, wire::Post,
+    Code, Decision, Event, Message, Reading, Refusal, Seq, Timestamp,
+    limits::MESSAGE_BYTES,
+    wire::{Ack, Post, Understood},
 };
 use tokio::{sync::oneshot, time::Instant};
 use uuid::Uuid;
 
 use super::{
-    Holder, LiveRoom, Seat,
+    Holder, Lapse, LiveRoom, Retired, Seat,
     commit::prepare,
     task::{Command, Task},
 };
@@ -20,7 +22,7 @@ use crate::{
     store::{Fate, Key, RefusedPost},
 };
 
-/// The ack or the refusal of a post. If it is dropped unanswered, the post's fate is unknown.
+/// The ack or the refusal of a post. It is dropped unanswered only if the room's task panics.
 pub(crate) type Answer = oneshot::Receiver<Result<Ack>>;
 
 pub(super) struct Posting {
@@ -33,19 +35,19 @@ pub(super) struct Posting {
     /// Bytes still to be counted against the member's chat.
     chat_owed: usize,
     /// A DONE may have been acknowledged under its key with no entry of its own, which no index would notice.
-    may_be_echo: bool,
+    is_done: bool,
     arrived: Instant,
     answer: oneshot::Sender<Result<Ack>>,
 }
 
 /// Reads a post as a form. A large one is read on another thread.
-pub(crate) async fn read(post: &Arc<Post>) -> Result<Reading, Refusal> {
+async fn read(post: &Arc<Post>) -> Result<Reading, Refusal> {
     if size(post) <= MESSAGE_BYTES {
         return critroom_engine::read::post(post);
     }
     let post = post.clone();
     let reading = tokio::task::spawn_blocking(move || critroom_engine::read::post(&post)).await;
-    reading.unwrap_or_else(|_| Err(*Refused::unavailable().refusal))
+    reading.unwrap_or_else(|_| Err(*Refused::fault("reading this post panicked").refusal))
 }
 
 fn size(post: &Post) -> usize {
@@ -73,18 +75,40 @@ impl Seat {
             _ => 0,
         };
         let is_chat = matches!(message, Some(Message::Chat(_)));
-        let may_be_echo = matches!(message, Some(Message::Done(_)));
+        let is_done = matches!(message, Some(Message::Done(_)));
         let (by, reading, arrived) = (self.holder.clone(), Some(reading), Instant::now());
-        let posting = Posting { by, post, key, reading, is_chat, chat_owed, may_be_echo, arrived, answer };
+        let posting = Posting { by, post, key, reading, is_chat, chat_owed, is_done, arrived, answer };
         let _ = self.live.mailbox.send(Command::Post(Box::new(posting)));
         answered
     }
 
+    /// How a post would be understood, or refused. Nothing is recorded.
+    pub(crate) async fn preview(&self, post: Post) -> Result<Understood> {
+        let reading = match read(&Arc::new(post)).await {
+            Ok(reading) => reading,
+            Err(refusal) => return Err(self.state()?.room.advise(self.name(), refusal).into()),
+        };
+        let needed = self.state()?.room.bodies_needed(&reading);
+        let bodies = self.live.bodies(&self.node, &needed).await?;
+        let decision = self.state()?.room.decide(self.name(), reading, &bodies, now())?;
+        let over = || Refused::new(Code::RunOver, "The run has ended already.", "A DONE now would add nothing.");
+        decision.understood().ok_or_else(over)
+    }
+
     /// What to tell the member, given what came of waiting for an answer.
     pub(crate) fn counted(&self, answer: Option<Result<Ack>>) -> Result<Ack> {
-        let answer = answer.unwrap_or_else(|| Err(Refused::unavailable()));
+        let answer = answer.unwrap_or_else(|| Err(Lapse::Retired(Retired::Panicked).into()));
         answer.inspect_err(|refused| self.node.metrics.refused(refused.code()))
     }
+}
+
+/// What comes of a post that is not refused.
+enum Outcome {
+    Adds(Decision),
+    /// A DONE after the end, which gets the ack of the entry that ended the run.
+    RepeatedDone(Ack),
+    /// Its key has been acknowledged before.
+    Retry(Ack),
 }
 
 type Group = Vec<(Box<Posting>, Decision)>;
@@ -106,10 +130,11 @@ impl Task {
         let mut group = Group::new();
         while let Some(mut posting) = queue.pop_front_if(|next| group.is_empty() || may_join(&group, next)) {
             if posting.arrived.elapsed() > DATABASE_PATIENCE {
+                let _ = posting.answer.send(Err(Refused::unavailable()));
                 continue;
             }
             match self.decide(live, &mut posting, now).await {
-                Ok(decision) if !decision.acts.is_empty() => group.push((posting, decision)),
+                Ok(Outcome::Adds(decision)) => group.push((posting, decision)),
                 outcome if group.is_empty() && self.is_fresh_for(posting.arrived) => {
                     tokio::spawn(answer_without_an_entry(self.node.clone(), live.id, live.head(), posting, outcome));
                 }
@@ -129,7 +154,7 @@ impl Task {
         group
     }
 
-    async fn decide(&self, live: &LiveRoom, posting: &mut Posting, now: Timestamp) -> Result<Decision> {
+    async fn decide(&self, live: &LiveRoom, posting: &mut Posting, now: Timestamp) -> Result<Outcome> {
         let author = &posting.by.name;
         posting.by.stands(&live.state())?;
         let reading = match posting.reading.take() {
@@ -137,18 +162,20 @@ impl Task {
             None => read(&posting.post).await,
         };
         let reading = reading.map_err(|refusal| live.state().room.advise(author, refusal))?;
-        if let Some(key) = posting.key.filter(|_| posting.may_be_echo)
-            && !Box::pin(self.node.store.receipts(live.id, &[key])).await?.is_empty()
+        if let Some(key) = posting.key.filter(|_| posting.is_done)
+            && let Some(receipt) = Box::pin(self.node.store.receipts(live.id, &[key])).await?.get(&key.id)
         {
-            // Like any refusal, this gives way to the key's receipt.
-            return Err(Refused::unavailable());
+            return receipt.answer(key).map(Outcome::Retry);
         }
         let needed = live.state().room.bodies_needed(&reading);
         let bodies = live.bodies(&self.node, &needed).await?;
         let decision = live.state().room.decide(author, reading, &bodies, now)?;
         self.node.throttle.chat(live.id, author, posting.chat_owed)?;
         posting.chat_owed = 0;
-        Ok(decision)
+        Ok(match decision.duplicate_of {
+            Some((seq, hash)) => Outcome::RepeatedDone(Ack { seq, hash, duplicate: true, warnings: decision.warnings }),
+            None => Outcome::Adds(decision),
+        })
     }
 
     /// Answers the posts, but gives back those that lost a race and have to be decided again.
@@ -183,7 +210,10 @@ impl Task {
                 Vec::new()
             }
             Some(Fate::Conflict) => Box::pin(self.sort_out_conflict(live, postings.collect())).await,
-            Some(Fate::Unknown) | None => Vec::new(),
+            Some(Fate::Unknown) | None => {
+                postings.for_each(|posting| drop(posting.answer.send(Err(Refused::unavailable()))));
+                Vec::new()
+            }
         }
     }
 
@@ -220,15 +250,18 @@ async fn answer_without_an_entry(
     room: Uuid,
     head: Seq,
     posting: Box<Posting>,
-    outcome: Result<Decision>,
+    outcome: Result<Outcome>,
 ) {
     let answer = match outcome {
-        Ok(decision) => acknowledge_again(&node, room, posting.key, decision).await,
+        Ok(Outcome::Adds(_)) => unreachable!("a post that adds entries is answered by their commit"),
+        Ok(Outcome::RepeatedDone(ack)) => acknowledge_again(&node, room, posting.key, ack).await,
+        Ok(Outcome::Retry(ack)) => Ok(ack),
         Err(refused) if matches!(refused.code(), Code::Unauthorized | Code::NotFound) => Err(refused),
         Err(refused) => unless_a_retry(&node, room, posting.key, refused).await,
     };
     if let Err(refused) = &answer
-        && !matches!(refused.code(), Code::Unauthorized | Code::NotFound | Code::Unavailable | Code::RateLimited)
+        && !refused.code().is_the_servers()
+        && !matches!(refused.code(), Code::Unauthorized | Code::NotFound | Code::RateLimited)
     {
         let structured = || serde_json::to_string(&Post { key: None, ..(*posting.post).clone() }).unwrap_or_default();
         let text = posting.post.text.clone().unwrap_or_else(structured);
@@ -245,11 +278,10 @@ async fn unless_a_retry(node: &Node, room: Uuid, key: Option<Key>, refused: Refu
     node.store.receipts(room, &[key]).await?.get(&key.id).map_or(Err(refused), |receipt| receipt.answer(key))
 }
 
-/// A DONE after the end. Its key is kept, so that a retry cannot end a later run.
-async fn acknowledge_again(node: &Node, room: Uuid, key: Option<Key>, decision: Decision) -> Result<Ack> {
-    let (seq, hash) = decision.duplicate_of.ok_or_else(Refused::unavailable)?;
+/// The key of a DONE after the end is kept, so that a retry cannot end a later run.
+async fn acknowledge_again(node: &Node, room: Uuid, key: Option<Key>, ack: Ack) -> Result<Ack> {
     if let Some(key) = key {
-        node.store.keep_echo(room, key, seq).await?;
+        node.store.keep_repeated_done(room, key, ack.seq).await?;
     }
-    Ok(Ack { seq, hash, duplicate: true, warnings: decision.warnings })
+    Ok(ack)
 }

@@ -52,7 +52,9 @@ impl From<Lapse> for Refused {
             Lapse::Removed => ended("This member has been removed from the room."),
             Lapse::Reissued => ended("This seat's link has been reissued, which ended this one."),
             Lapse::Retired(Retired::Deleted) => Self::no_room(),
-            Lapse::Retired(Retired::Unsound) => Self::unavailable(),
+            Lapse::Retired(Retired::Rewound) => Self::for_now("The room is being loaded again."),
+            Lapse::Retired(Retired::Panicked) => Self::fault("the task that keeps this room panicked"),
+            Lapse::Retired(Retired::Unreadable) => Self::cannot_read("the latest entry of this room's record"),
         }
     }
 }
@@ -88,7 +90,8 @@ impl Seat {
         Self::within(node, live, claims)
     }
 
-    /// An account's seat in a room that it made, unless the seat or the room is gone.
+    /// An account's seat in a room that it made, unless the seat or the room is gone. A room that this node cannot read
+    /// counts as gone, so that it does not keep the account from its others.
     pub(crate) async fn of_maker(node: &Arc<Node>, room: Uuid, claims: &Claims) -> Result<Option<Self>> {
         let seat = async {
             let live = node.rooms.get(node, room).await?;

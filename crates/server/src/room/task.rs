@@ -53,7 +53,7 @@ impl Drop for Task {
     /// A room that outlives its task has met a panic, and must not go on looking alive.
     fn drop(&mut self) {
         if let Some(live) = self.room.upgrade() {
-            live.retire(&self.node, Retired::Unsound);
+            live.retire(&self.node, Retired::Panicked);
         }
     }
 }
@@ -172,7 +172,7 @@ impl Task {
                     *live.bodies.lock() = [(seq, body)].into();
                 }
                 let stored: Vec<_> = commit.rows.iter().map(|row| row.stored()).collect();
-                live.extend(entries.into_iter().zip(stored));
+                live.extend(&self.node, entries.into_iter().zip(stored)).expect("a node can read what it wrote");
             }
             Fate::Conflict => drop(self.node.metrics.conflicts.inc()),
             // Nothing was applied, so reading on from the head is all the reloading that it takes.
@@ -200,17 +200,17 @@ impl Task {
         // `head` ends a commit and a page may not, so what is read is applied together, unless it is too much to hold.
         while at < head {
             if read.iter().map(|(_, stored)| stored.json.len()).sum::<usize>() > 4 * PAGE_BYTES {
-                live.extend(read.drain(..));
+                live.extend(&self.node, read.drain(..))?;
             }
             let last = head.min(Seq(at.0 + MOST_PAGE_ENTRIES));
             let page = self.node.store.entries(live.id, at, last, PAGE_BYTES).await?;
             for stored in following(at, page)? {
                 at = stored.seq;
-                read.push((Entry { body: None, ..stored.entry()? }, stored));
+                read.push((Entry { body: None, ..stored.entry_of(live.id)? }, stored));
             }
         }
         if !read.is_empty() {
-            live.extend(read);
+            live.extend(&self.node, read)?;
             live.wake();
         }
         Ok(())

@@ -49,6 +49,9 @@ enum End {
 const RESTARTING: End = End::Close(close::RESTARTING, "The server is restarting: reconnect.");
 const UNAUTHORIZED: End = End::Close(close::UNAUTHORIZED, "Begin with a hello that holds a token for this room.");
 const DATABASE_AWAY: End = End::Close(close::TRY_LATER, "The database is not answering: reconnect in a while.");
+const UNREADABLE: End =
+    End::Close(close::TRY_LATER, "This server cannot read the room's record, and must be upgraded.");
+const AT_FAULT: End = End::Close(close::TRY_LATER, "The server is at fault: reconnect in a while.");
 
 impl From<Lapse> for End {
     fn from(lapse: Lapse) -> Self {
@@ -56,7 +59,8 @@ impl From<Lapse> for End {
             Lapse::Removed => Self::Close(close::REMOVED, "You have been removed from the room."),
             Lapse::Reissued => Self::Close(close::UNAUTHORIZED, "This seat's link has been reissued."),
             Lapse::Retired(Retired::Deleted) => Self::Close(close::UNAUTHORIZED, "The room has been deleted."),
-            Lapse::Retired(Retired::Unsound) => RESTARTING,
+            Lapse::Retired(Retired::Rewound | Retired::Panicked) => RESTARTING,
+            Lapse::Retired(Retired::Unreadable) => UNREADABLE,
         }
     }
 }
@@ -121,8 +125,12 @@ async fn hello(node: &Arc<Node>, room: String, socket: &mut Socket) -> Result<Bo
     };
     let claims = node.signer.read(&token).map_err(|_| UNAUTHORIZED)?;
     let seat = Seat::fresh(node, &room, &claims).await;
-    let seat =
-        seat.map_err(|refused| if refused.code() == Code::Unavailable { DATABASE_AWAY } else { UNAUTHORIZED })?;
+    let seat = seat.map_err(|refused| match refused.code() {
+        Code::Unavailable => DATABASE_AWAY,
+        Code::UnreadableRecord => UNREADABLE,
+        Code::ServerFault => AT_FAULT,
+        _ => UNAUTHORIZED,
+    })?;
     if after > seat.live.head() {
         return Err(End::Close(close::BEYOND_END, "`after` is beyond the end of the record."));
     }

@@ -78,7 +78,7 @@ macro_rules! appending {
     ($($with:literal, $from:literal)?) => {
         concat!(
             $($with,)?
-            " SELECT append_entries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ",
+            " SELECT commit_entries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ",
             $($from)?
         )
     };

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use critroom_engine::{Bodies, Entry, Seq};
+use critroom_engine::{Bodies, Entry, FORMAT_VERSION, Seq, Unreadable};
+use serde::Deserialize;
 use uuid::Uuid;
 
 use super::{Store, decode, number, seq};
-use crate::refused::Result;
+use crate::refused::{Refused, Result};
 
 /// An entry as JSON, written once for all its readers.
 #[derive(Clone)]
@@ -34,10 +35,25 @@ impl Stored {
         decode(&self.json)
     }
 
+    /// The entry, for a room to fold in. One of a later format may have another shape, and that is no damage.
+    pub(crate) fn entry_of(&self, room: Uuid) -> Result<Entry> {
+        serde_json::from_str(&self.json).or_else(|_| match serde_json::from_str(&self.json) {
+            Ok(Format { v }) if v != FORMAT_VERSION => {
+                Err(Refused::unreadable_record(room, self.seq, &Unreadable::Format(v)))
+            }
+            _ => self.entry(),
+        })
+    }
+
     pub(crate) fn sealed(&self) -> Result<Self> {
         let json = serde_json::to_string(&self.entry()?.to_sealed()).expect("an entry is plain data");
         Ok(Self { seq: self.seq, json: json.into() })
     }
+}
+
+#[derive(Deserialize)]
+struct Format {
+    v: u32,
 }
 
 type EntryRow = (i64, String, Option<String>);

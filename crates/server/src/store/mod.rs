@@ -161,6 +161,6 @@ fn seq(number: i64) -> Seq {
 fn decode<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| {
         tracing::error!(kind = std::any::type_name::<T>(), column = error.column(), "stored JSON is damaged");
-        Refused::unavailable()
+        Refused::fault("something that it stored is damaged")
     })
 }

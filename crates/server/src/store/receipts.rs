@@ -82,7 +82,7 @@ impl Store {
     }
 
     /// Ties a key to an entry that was there before its post.
-    pub(crate) async fn keep_echo(&self, room: Uuid, key: Key, seq: Seq) -> Result<()> {
+    pub(crate) async fn keep_repeated_done(&self, room: Uuid, key: Key, seq: Seq) -> Result<()> {
         let query = sqlx::query("INSERT INTO echoes VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING");
         let query = query.bind(room).bind(key.id).bind(key.content).bind(number(seq));
         self.ask(query.execute(&self.pool)).await.map(drop)

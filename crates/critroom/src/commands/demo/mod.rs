@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::Context;
-use critroom_client::{Api, Error, Feed, Seat, Update};
+use critroom_client::{Api, Error, Feed, SeatApi, Update};
 use critroom_engine::{
     Code, DraftNumber, Event, Kind, Role, Seq,
     wire::{Action, NewMember, NewRoom},
@@ -61,7 +61,7 @@ async fn demo(args: &Args, server: &LocalServer, interrupts: &mut Interrupts) ->
     let title = "Demo: the office move notice".into();
     let made = account.convene(&NewRoom { title, pattern: None, settings, members: members.into() }).await?;
     let issued = |name: &str| made.seats.get(name).with_context(|| format!("the server gave {name} no seat"));
-    let seat = |token: &str| Seat { api: account.with_token(token), room: made.id.clone() };
+    let seat = |token: &str| SeatApi { api: account.with_token(token), room: made.id.clone() };
     let cast = Cast {
         host: seat(account.token()),
         writer: seat(&issued(WRITER)?.token),
@@ -94,18 +94,18 @@ fn open_in_browser(link: &str) {
 }
 
 struct Cast {
-    host: Seat,
-    writer: Seat,
-    critic: Seat,
+    host: SeatApi,
+    writer: SeatApi,
+    critic: SeatApi,
 }
 
 impl Cast {
     /// Plays the run to its end, and gives the host's last words.
     async fn play(&self) -> Result<String, Error> {
-        let mut feed = Feed::open(self.host.clone().with_patience(Duration::MAX), Seq(0), false);
+        let mut feed = Feed::open(self.host.clone().with_patience(Duration::MAX), Seq(0));
         // A member with no socket is shown as away.
-        let mut present = [&self.writer, &self.critic]
-            .map(|seat| Feed::open(seat.clone().with_patience(Duration::MAX), Seq(0), false));
+        let mut present =
+            [&self.writer, &self.critic].map(|seat| Feed::open(seat.clone().with_patience(Duration::MAX), Seq(0)));
         loop {
             let [writer, critic] = &mut present;
             let update = tokio::select! {

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
 use critroom_client::{
-    Api, Feed, Seat, Update,
+    Api, Feed, SeatApi, Update,
     runner::{Runner, Shell, Stopped},
 };
 use critroom_engine::{
@@ -46,7 +46,7 @@ pub(super) async fn conduct(
     interrupts: &mut Interrupts,
 ) -> anyhow::Result<Ended> {
     let made = account.convene(&plan.room).await?;
-    let convener = Seat { api: account.clone(), room: made.id.clone() }.with_patience(PATIENCE);
+    let convener = SeatApi { api: account.clone(), room: made.id.clone() }.with_patience(PATIENCE);
     let progress = Arc::new(Progress::new(&plan.room));
     let mut run = Run { convener, made, progress, runners: JoinSet::new(), cause: None };
     run.progress.opening(&plan.room, &run.issued(&plan.onlooker)?.link);
@@ -69,7 +69,7 @@ pub(super) async fn conduct(
 }
 
 struct Run {
-    convener: Seat,
+    convener: SeatApi,
     made: RoomMade,
     progress: Arc<Progress>,
     runners: JoinSet<(String, Result<(), Stopped>)>,
@@ -77,12 +77,12 @@ struct Run {
 }
 
 impl Run {
-    fn issued(&self, name: &str) -> anyhow::Result<&wire::Seat> {
+    fn issued(&self, name: &str) -> anyhow::Result<&wire::IssuedSeat> {
         self.made.seats.get(Name::parse(name)?.as_str()).with_context(|| format!("the server gave {name} no seat"))
     }
 
-    fn seat(&self, name: &str) -> anyhow::Result<Seat> {
-        Ok(Seat { api: self.convener.api.with_token(&self.issued(name)?.token), room: self.made.id.clone() })
+    fn seat(&self, name: &str) -> anyhow::Result<SeatApi> {
+        Ok(SeatApi { api: self.convener.api.with_token(&self.issued(name)?.token), room: self.made.id.clone() })
     }
 
     fn seat_commands(&mut self, args: &Args, plan: &Plan) -> anyhow::Result<()> {
@@ -119,7 +119,7 @@ impl Run {
     }
 
     async fn follow(&mut self, interrupts: &mut Interrupts) -> anyhow::Result<(End, Digest, BTreeMap<Seq, Entry>)> {
-        let mut feed = Feed::open(self.convener.clone(), Seq(0), false);
+        let mut feed = Feed::open(self.convener.clone(), Seq(0));
         let mut record = BTreeMap::new();
         loop {
             let update = tokio::select! {
@@ -144,7 +144,7 @@ impl Run {
                     self.progress.lost(&cause);
                     continue;
                 }
-                Update::View(_) | Update::Turn(_) => continue,
+                Update::Turn(_) => continue,
             };
             let (event, hash) = (entry.event().ok(), entry.hash);
             for revealed in std::mem::take(&mut entry.reveals) {

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use critroom_client::{
-    Seat,
+    SeatApi,
     runner::{Agent, Answer, Attempt, Failure, Finished, Keep, Shell, ending},
 };
 use critroom_engine::{
@@ -45,12 +45,12 @@ impl Agent for Hand {
     }
 
     fn takes(&self, action: Action) -> bool {
-        action.is_awaited() && action != Action::Rule
+        action.is_awaited() && !matches!(action, Action::Rule | Action::Other)
     }
 }
 
 pub(super) struct Checks {
-    pub(super) seat: Seat,
+    pub(super) seat: SeatApi,
     pub(super) commands: Vec<(String, Shell)>,
     pub(super) file_name: PathBuf,
     pub(super) timeout: Duration,

@@ -124,7 +124,7 @@ async fn review(args: &Args) -> anyhow::Result<ExitCode> {
 }
 
 fn report(ended: &Ended, out: Option<&std::path::Path>) -> serde_json::Value {
-    let critiques = ended.record.values().filter(|entry| matches!(entry.kind.as_str(), "critique" | "verdict"));
+    let critiques = ended.record.values().filter(|entry| entry.kind.is_answer());
     json!({
         "room": ended.view.id,
         "approved": ended.end.approved,

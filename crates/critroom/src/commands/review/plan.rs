@@ -107,13 +107,11 @@ fn settings(args: &Args) -> anyhow::Result<(Pattern, Map<String, Value>)> {
     }
     let pattern = take_pattern(&mut settings).map(|name| Pattern::parse(&name)).transpose().map_err(Error::Refused)?;
     let pattern = pattern.unwrap_or_default();
-    ensure!(
-        args.bridge.is_none() || pattern == Pattern::CriticLoop,
-        "--bridge is for a critic loop. Give --preset too."
-    );
-    if args.creator.is_none() && args.reviser.is_none() {
-        settings.insert("max_rounds".into(), 1.into());
-        settings.extend((pattern == Pattern::CriticLoop).then(|| ("on_limit".into(), "end".into())));
+    let is_one_round = args.creator.is_none() && args.reviser.is_none();
+    settings.extend(is_one_round.then(|| ("max_rounds".into(), 1.into())));
+    match pattern {
+        Pattern::CritiqueCircle => ensure!(args.bridge.is_none(), "--bridge is for a critic loop. Give --preset too."),
+        Pattern::CriticLoop => settings.extend(is_one_round.then(|| ("on_limit".into(), "end".into()))),
     }
     Ok((pattern, settings))
 }

@@ -7,7 +7,7 @@ use critroom_engine::{
     Entry, Event, Name, Role,
     event::{Counts, EndReason, Escalation, Shortfall, Tally},
     message::{Critique, Finding, Stance, Verdict},
-    settings::{Form, Gate},
+    settings::{Form, LoopSettings, PatternSettings},
     wire::{RoundCard, Scorecard},
 };
 
@@ -57,14 +57,16 @@ pub(super) fn escalation(why: Escalation) -> &'static str {
 pub(super) fn summary(ended: &Ended, out: Option<&Path>) -> String {
     let width = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(WIDEST));
     let critics = ended.view.members.iter().filter(|member| member.member.is(Role::Critic));
-    let gate = ended.view.settings.gate.as_ref();
-    let checks = gate.into_iter().flat_map(|gate| &gate.evidence).map(String::as_str);
-    let names = critics.map(|critic| critic.member.name.as_str()).chain(checks);
+    let checks = match &ended.view.settings.own {
+        PatternSettings::Circle => &[][..],
+        PatternSettings::Loop(settings) => &settings.evidence,
+    };
+    let names = critics.map(|critic| critic.member.name.as_str()).chain(checks.iter().map(String::as_str));
     let name_width = names.map(measure_text_width).max().unwrap_or(0);
     let mut page = Page { ended, text: String::new(), width, name_width };
-    match (&ended.view.scorecard, gate) {
-        (Some(scorecard), Some(gate)) => page.scorecard(scorecard, gate),
-        _ => page.critiques(),
+    match &ended.view.settings.own {
+        PatternSettings::Circle => page.critiques(),
+        PatternSettings::Loop(settings) => ended.view.scorecard.iter().for_each(|card| page.scorecard(card, settings)),
     }
     page.ending(out);
     page.text
@@ -139,19 +141,19 @@ impl Page<'_> {
         }
     }
 
-    fn scorecard(&mut self, scorecard: &Scorecard, gate: &Gate) {
+    fn scorecard(&mut self, scorecard: &Scorecard, settings: &LoopSettings) {
         for round in &scorecard.rounds {
             self.round(round);
         }
-        if !gate.guidance.rubric.is_empty() {
-            let bar = if gate.form == Form::Graded {
-                format!(", and a score of {} to pass", gate.min_score)
+        if !settings.guidance.rubric.is_empty() {
+            let bar = if settings.form == Form::Graded {
+                format!(", and a score of {} to pass", settings.min_score)
             } else {
                 String::new()
             };
-            self.heading(&format!("Rubric (vote: {}{bar})", word(&gate.vote)));
+            self.heading(&format!("Rubric (vote: {}{bar})", word(&settings.vote)));
             if scorecard.criteria.is_empty() {
-                self.wrapped("  ", 2, &joined(gate.guidance.rubric.iter().map(|criterion| &criterion.name)));
+                self.wrapped("  ", 2, &joined(settings.guidance.rubric.iter().map(|criterion| &criterion.name)));
             }
             let names = scorecard.criteria.iter().map(|criterion| measure_text_width(&criterion.name));
             self.name_width = names.max().unwrap_or(0);
@@ -198,12 +200,8 @@ impl Page<'_> {
 
     fn ending(&mut self, out: Option<&Path>) {
         let Ended { view, end, hash, cause, .. } = self.ended;
-        let result = match (view.scorecard.is_some(), end.approved) {
-            (true, true) => style("SHIP").green(),
-            (true, false) => style("NO-SHIP").red(),
-            (false, true) => style("APPROVED").green(),
-            (false, false) => style("NOT APPROVED").red(),
-        };
+        let result = style(view.pattern.result(end.approved).to_uppercase());
+        let result = if end.approved { result.green() } else { result.red() };
         let draft = end.draft.unwrap_or_default();
         let why = cause.as_ref().map(|cause| format!("The review ended because {cause}")).unwrap_or_else(|| match end
             .reason

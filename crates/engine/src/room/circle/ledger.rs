@@ -7,7 +7,7 @@ use crate::{
     event::{Critiqued, Settled, Status},
     message::Stance,
     name::gist,
-    room::{State, run::Reply},
+    room::run::{Reply, Run, Stage},
     wire::LedgerItem,
 };
 
@@ -43,13 +43,7 @@ impl Ledger {
         std::iter::successors(Some(item), before).skip(1)
     }
 
-    pub(in crate::room) fn take_critique(
-        &mut self,
-        critiqued: &Critiqued,
-        critic: &Name,
-        round: RoundNumber,
-        seq: Seq,
-    ) {
+    pub(super) fn take_critique(&mut self, critiqued: &Critiqued, critic: &Name, round: RoundNumber, seq: Seq) {
         let Stance::MustFix { text, at, .. } = &critiqued.said.stance else { return };
         let item = LedgerItem {
             id: format!("r{round}/{critic}"),
@@ -69,7 +63,7 @@ impl Ledger {
         self.0.push(Arc::new(Raised { item, taken_from: None }));
     }
 
-    pub(in crate::room) fn settle(&mut self, settled: &[Settled], seq: Seq, draft: Option<DraftNumber>) {
+    pub(super) fn settle(&mut self, settled: &[Settled], seq: Seq, draft: Option<DraftNumber>) {
         for Settled { id, status, answer } in settled {
             let Some(raised) = self.0.iter_mut().rfind(|raised| raised.item.id == *id) else { continue };
             let Raised { item, taken_from } = Arc::make_mut(raised);
@@ -77,17 +71,26 @@ impl Ledger {
             (item.status, item.answer, item.answer_seq, item.answered_in) = (*status, answer.clone(), Some(seq), draft);
         }
     }
-}
 
-impl State {
+    /// The MUST-FIXes that the next change note must answer: those of the round just closed.
+    pub(super) fn owed(&self, run: &Run) -> impl Iterator<Item = &LedgerItem> + use<'_> {
+        let round = run.last_closed().filter(|_| run.stage == Stage::Revising).map(|round| round.number);
+        self.items().filter(move |item| Some(item.round) == round)
+    }
+
     /// The ledger as it stands for someone who `sees` those entries, were the run to end on `result`.
-    pub(in crate::room) fn ledger(&self, result: Option<DraftNumber>, sees: impl Fn(Seq) -> bool) -> Vec<LedgerItem> {
+    pub(super) fn as_seen(
+        &self,
+        run: &Run,
+        result: Option<DraftNumber>,
+        sees: impl Fn(Seq) -> bool,
+    ) -> Vec<LedgerItem> {
         let mut last_pass = HashMap::new();
-        for round in self.run.rounds() {
+        for round in run.rounds() {
             let passes = round.places.iter().filter(|place| matches!(place.reply, Reply::Passed(seq) if sees(seq)));
             last_pass.extend(passes.map(|place| (&place.critic, round.number)));
         }
-        let seen = || self.run.ledger.0.iter().filter(|raised| sees(raised.item.seq));
+        let seen = || self.0.iter().filter(|raised| sees(raised.item.seq));
         let repeats: Vec<_> = seen().filter(|raised| raised.item.repeated).map(|raised| &raised.item).collect();
         let judge = |raised: &Arc<Raised>| {
             let item = &raised.item;

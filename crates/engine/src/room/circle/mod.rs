@@ -1,72 +1,116 @@
-//! The critique circle's own forms, CRITIQUE and FINAL, and what a closed round means in it.
+//! The critique circle: its state, and its own forms, CRITIQUE and FINAL.
 
+mod ending;
 mod ledger;
 mod note;
 mod quote;
+mod view;
 
-pub(super) use ledger::Ledger;
-
+pub(super) use self::ledger::Ledger;
 use super::{
-    State,
+    apply::{Misfit, Origin},
     decide::Posting,
-    run::{Reply, Stage},
+    run::{Reply, Round, Run, Stage},
 };
 use crate::{
-    Code, DraftNumber, Event, Name, Pattern, Refusal, Role, Seq,
-    event::{Critiqued, EndReason, FinalCalled},
-    message::{Critique, Final, Stance},
-    wire::LedgerItem,
+    Code, Digest, DraftNumber, Event, Message, Name, Refusal, Role, RoundNumber, Seq,
+    event::{Critiqued, Drafted, FinalCalled},
+    message::{Critique, Draft, Final, Stance},
+    wire::DraftView,
 };
 
 /// FINAL comes only after the critics have seen their first MUST-FIXes answered.
 const ROUNDS_BEFORE_FINAL: usize = 2;
 
-impl State {
-    pub(super) fn critique(&self, critique: Critique, post: &Posting<'_>) -> Result<Event, Refusal> {
-        self.require_pattern(Pattern::CritiqueCircle, "CRITIQUE")?;
-        let round = self.round_for_critic(post.author, "CRITIQUE")?;
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Circle {
+    ledger: Ledger,
+    /// The last round that FINAL opened, or turned into an objection round.
+    objection_round: Option<RoundNumber>,
+}
+
+impl Circle {
+    pub(super) fn apply(&mut self, run: &mut Run, event: &Event, origin: Origin<'_>) -> Result<(), Misfit> {
+        match event {
+            Event::Draft(drafted) => {
+                self.ledger.settle(&drafted.settled, origin.seq, Some(drafted.said.draft));
+                let round = run.add_draft(drafted.as_whole(origin.seq));
+                run.enter(Stage::Critiquing(round), origin);
+            }
+            Event::Critique(critiqued) => {
+                let (critic, round) = origin.author.zip(run.open_round()).ok_or(Misfit)?;
+                self.ledger.take_critique(critiqued, critic, round.number, origin.seq);
+                let reply = match critiqued.said.stance {
+                    Stance::Pass { .. } => Reply::Passed(origin.seq),
+                    Stance::MustFix { .. } => Reply::Objected,
+                };
+                run.reply(origin.author, reply);
+            }
+            Event::Final(called) => {
+                self.ledger.settle(&called.settled, origin.seq, None);
+                self.objection_round = Some(run.next_round_to_close());
+                if run.open_round().is_none() {
+                    let mut roster = run.last_closed().map(Round::roster).unwrap_or_default();
+                    roster.retain(|critic| run.members.is(critic, Role::Critic));
+                    run.enter(Stage::Critiquing(run.new_round(called.said.draft, roster)), origin);
+                }
+            }
+            _ => return Err(Misfit),
+        }
+        Ok(())
+    }
+
+    fn is_objection_round(&self, round: &Round) -> bool {
+        self.objection_round == Some(round.number)
+    }
+
+    pub(super) fn draft(&self, run: &Run, mut draft: Draft, post: &Posting<'_>) -> Result<Drafted, Refusal> {
+        let sha256 = post.body.map(Digest::of);
+        let named = self.ledger.resolve_answers(run, &mut draft.answers)?;
+        let settled = self.ledger.settle_note(run, &draft.answers, named)?;
+        require_changed_draft(run.drafts.last().map(|last| &**last), &draft, sha256)?;
+        Ok(Drafted { said: draft, sha256, settled, whole: None })
+    }
+
+    pub(super) fn critique(&self, run: &Run, critique: Critique, post: &Posting<'_>) -> Result<Event, Refusal> {
+        let round = run.round_for_critic(post.author, "CRITIQUE")?;
         round.require_draft(critique.draft)?;
         post.require_present_wait()?;
         round.require_awaited(post.author)?;
-        self.members.require_own_name(post.author, critique.critic.as_ref())?;
+        run.members.require_own_name(post.author, critique.critic.as_ref())?;
 
         let mut repeated = false;
         if let Stance::MustFix { text, at, .. } = &critique.stance {
-            if let (Some(at), Some(entry)) = (at, self.quoted_draft(&critique)) {
-                quote::require_in(post.bodies.get(&entry).map_or("", |body| body), at, round.draft)?;
+            if let (Some(at), Some(draft)) = (at, quoted_draft(run, &critique)) {
+                quote::require_in(&post.work(&draft.entries).text().unwrap_or_default(), at, round.draft)?;
             }
-            repeated = self.run.ledger.repeats(post.author, round.number, text);
+            repeated = self.ledger.repeats(post.author, round.number, text);
         }
         Ok(Event::Critique(Critiqued { said: Critique { critic: Some(post.author.clone()), ..critique }, repeated }))
     }
 
-    /// The entry whose body this critique's AT must quote.
-    pub(super) fn quoted_draft(&self, critique: &Critique) -> Option<Seq> {
-        let Stance::MustFix { at: Some(_), .. } = critique.stance else { return None };
-        let draft = self.run.draft(self.run.open_round()?.draft)?;
-        draft.sha256.and(draft.entries.first().copied())
+    pub(super) fn bodies_needed(run: &Run, message: &Message) -> Vec<Seq> {
+        let Message::Critique(critique) = message else { return Vec::new() };
+        quoted_draft(run, critique).map(|draft| draft.entries.clone()).unwrap_or_default()
     }
 
-    pub(super) fn require_may_call_final(&self, author: &Name, draft: DraftNumber) -> Result<(), Refusal> {
-        self.require_pattern(Pattern::CritiqueCircle, "FINAL")?;
-        self.require_role(author, &[Role::Creator], "FINAL")?;
-        self.require_running()?;
-        if self.run.closed.len() < ROUNDS_BEFORE_FINAL {
-            let message = format!("FINAL needs two closed rounds, and this run has {}.", self.run.closed.len());
+    fn require_may_call_final(&self, run: &Run, author: &Name, draft: DraftNumber) -> Result<(), Refusal> {
+        run.require_role(author, &[Role::Creator], "FINAL")?;
+        run.require_running()?;
+        if run.closed.len() < ROUNDS_BEFORE_FINAL {
+            let message = format!("FINAL needs two closed rounds, and this run has {}.", run.closed.len());
             return Err(Refusal::new(Code::TooEarly, message));
         }
-        let open = self.run.open_round();
-        if let Some(round) = open.filter(|round| round.objection) {
+        let open = run.open_round();
+        if let Some(round) = open.filter(|round| self.is_objection_round(round)) {
             return Err(Refusal::new(
                 Code::RoundOpen,
                 format!("Round {} is an objection round already.", round.number),
             ));
         }
-        let last = self.run.last_draft();
+        let last = run.last_draft();
         let refusal = match open {
-            _ if self.run.draft(draft).is_none() => {
-                Refusal::new(Code::UnknownDraft, format!("There is no draft {draft}."))
-            }
+            _ if run.draft(draft).is_none() => Refusal::new(Code::UnknownDraft, format!("There is no draft {draft}.")),
             Some(round) if round.draft != draft => {
                 Refusal::new(Code::RoundOpen, format!("While its round is open, FINAL can only name draft {last}."))
             }
@@ -75,32 +119,27 @@ impl State {
         Err(refusal.hint(format!("FINAL · draft {last}")).field("draft"))
     }
 
-    pub(super) fn call_final(&self, mut call: Final, post: &Posting<'_>) -> Result<Event, Refusal> {
-        self.require_may_call_final(post.author, call.draft)?;
+    pub(super) fn call_final(&self, run: &Run, mut call: Final, post: &Posting<'_>) -> Result<Event, Refusal> {
+        self.require_may_call_final(run, post.author, call.draft)?;
         post.require_present_wait()?;
-        let settled = self.resolve_answers(&mut call.answers)?;
+        let settled = self.ledger.resolve_answers(run, &mut call.answers)?;
         Ok(Event::Final(FinalCalled { said: call, settled }))
     }
+}
 
-    /// The end, if any, that the round just closed brings.
-    pub(super) fn circle_ending(&self) -> Option<Event> {
-        let round = self.run.last_closed()?;
-        let (roster, passed) = (round.roster(), round.critics_who(|reply| matches!(reply, Reply::Passed(_))));
-        let reason = if round.objection && round.critics_who(|reply| *reply == Reply::MustFix).is_empty() {
-            EndReason::Final
-        } else if !roster.is_empty() && passed == roster {
-            EndReason::AllPass
-        } else if self.round_limit().is_some_and(|limit| round.number.0 >= limit) {
-            EndReason::RoundLimit
-        } else {
-            return None;
-        };
-        Some(self.ending(reason))
-    }
+/// The draft whose text this critique's AT must quote.
+fn quoted_draft<'a>(run: &'a Run, critique: &Critique) -> Option<&'a DraftView> {
+    let Stance::MustFix { at: Some(_), .. } = critique.stance else { return None };
+    run.draft(run.open_round()?.draft).filter(|draft| draft.sha256.is_some())
+}
 
-    /// The MUST-FIXes that the next change note must answer: those of the round just closed.
-    pub(super) fn owed(&self) -> impl Iterator<Item = &LedgerItem> {
-        let round = self.run.last_closed().filter(|_| self.run.stage == Stage::Revising).map(|round| round.number);
-        self.run.ledger.items().filter(move |item| Some(item.round) == round)
+/// A Took over an unchanged text is refused (`unchanged_draft`).
+fn require_changed_draft(before: Option<&DraftView>, draft: &Draft, sha256: Option<Digest>) -> Result<(), Refusal> {
+    let unchanged = sha256.is_some() && before.is_some_and(|before| before.sha256 == sha256);
+    if !unchanged || draft.answers.iter().all(|answer| !answer.took) {
+        return Ok(());
     }
+    Err(Refusal::new(Code::UnchangedDraft, "The note says Took, but the text is that of the previous draft.")
+        .hint("Send the changed text, or answer with Declined.")
+        .field("body"))
 }

@@ -1,21 +1,22 @@
 //! The change note: which MUST-FIX each Took and Declined answers, and whether all are answered.
 
+use super::Ledger;
 use crate::{
-    Code, Digest, Name, Refusal, RoundNumber,
+    Code, Name, Refusal, RoundNumber,
     event::{Settled, Status},
     message::Answer,
     name::gist,
-    room::{State, wording::list},
+    room::{run::Run, wording::list},
     wire::LedgerItem,
 };
 
-impl State {
+impl Ledger {
     /// What the named answers settle. Their `to` is respelled as the room spells it.
-    pub(in crate::room) fn resolve_answers(&self, answers: &mut [Answer]) -> Result<Vec<Settled>, Refusal> {
+    pub(in crate::room) fn resolve_answers(&self, run: &Run, answers: &mut [Answer]) -> Result<Vec<Settled>, Refusal> {
         let mut settled: Vec<Settled> = Vec::new();
         for answer in answers {
             let Some(to) = &mut answer.to else { continue };
-            let item = self.addressee(to).map_err(|refusal| refusal.field("answers"))?;
+            let item = self.addressee(run, to).map_err(|refusal| refusal.field("answers"))?;
             let Some(item) = item else { continue };
             if settled.iter().any(|earlier| earlier.id == item.id) {
                 let message = format!("{}'s MUST-FIX of round {} has two answers here.", item.critic, item.round);
@@ -31,22 +32,22 @@ impl State {
     }
 
     /// The ledger item that `to` names, or None for a member who is owed no answer.
-    fn addressee(&self, to: &mut String) -> Result<Option<&LedgerItem>, Refusal> {
+    fn addressee(&self, run: &Run, to: &mut String) -> Result<Option<&LedgerItem>, Refusal> {
         let (round, spelling) = match to.split_once('/').and_then(|(round, name)| Some((round_of(round)?, name.trim())))
         {
             Some((round, name)) => (Some(round), name),
             None => (None, to.as_str()),
         };
         // Only closed rounds count, so that no refusal tells what an open blind round holds.
-        let open = self.run.next_round_to_close();
-        let in_ledger = |name: &Name| self.run.ledger.items().any(|item| item.critic == *name && item.round < open);
-        let seat = self.members.ever_called(spelling).filter(|seat| !seat.removed || in_ledger(&seat.member.name));
-        let name = &seat.ok_or_else(|| self.members.nobody_called(spelling))?.member.name;
+        let open = run.next_round_to_close();
+        let in_ledger = |name: &Name| self.items().any(|item| item.critic == *name && item.round < open);
+        let held = run.members.ever_called(spelling).filter(|held| !held.removed || in_ledger(&held.member.name));
+        let name = &held.ok_or_else(|| run.members.nobody_called(spelling))?.member.name;
         let Some(round) = round else {
             *to = name.to_string();
-            return Ok(self.owed().find(|item| item.critic == *name));
+            return Ok(self.owed(run).find(|item| item.critic == *name));
         };
-        let item = self.run.ledger.find(name, round).filter(|item| item.round < open).ok_or_else(|| {
+        let item = self.find(name, round).filter(|item| item.round < open).ok_or_else(|| {
             Refusal::new(Code::BadForm, format!("The ledger has no item r{round}/{name} to answer."))
                 .hint(format!("Use an id from the ledger, or just the name: Took {name}: …"))
         })?;
@@ -54,12 +55,13 @@ impl State {
         Ok(Some(item))
     }
 
+    /// A second refusal of a repeated MUST-FIX needs a new reason (`repeat_needs_answer`).
     fn require_new_reason(&self, item: &LedgerItem, reason: &str) -> Result<(), Refusal> {
         let given = |earlier: &&LedgerItem| {
             earlier.status == Status::Declined
                 && earlier.answer.as_deref().is_some_and(|answer| gist(answer) == gist(reason))
         };
-        match self.run.ledger.repeated_by(item).find(given) {
+        match self.repeated_by(item).find(given) {
             None => Ok(()),
             Some(LedgerItem { critic, round, .. }) => Err(refuse(
                 Code::RepeatNeedsAnswer,
@@ -70,14 +72,15 @@ impl State {
     }
 
     /// All that a draft's note settles, given what its `named` answers do.
-    pub(in crate::room) fn settle_note(
+    pub(super) fn settle_note(
         &self,
+        run: &Run,
         answers: &[Answer],
         mut named: Vec<Settled>,
-        body: Option<Digest>,
     ) -> Result<Vec<Settled>, Refusal> {
         let unnamed: Vec<_> = answers.iter().filter(|answer| answer.to.is_none()).collect();
-        let remaining: Vec<_> = self.owed().filter(|item| named.iter().all(|settled| settled.id != item.id)).collect();
+        let remaining: Vec<_> =
+            self.owed(run).filter(|item| named.iter().all(|settled| settled.id != item.id)).collect();
         if unnamed.len() < remaining.len() {
             let critics: Vec<_> = remaining.iter().map(|item| &item.critic).collect();
             let lines: String = critics.iter().map(|critic| format!("\nTook {critic}: <what changed>")).collect();
@@ -93,15 +96,6 @@ impl State {
                 format!("{critic} repeated their MUST-FIX, so it needs an answer by name."),
             )
             .hint(format!("Took {critic}: <what changed>, or Declined {critic}: <a new reason>")));
-        }
-        let unchanged = body.is_some() && self.run.drafts.last().is_some_and(|previous| previous.sha256 == body);
-        if unchanged && answers.iter().any(|answer| answer.took) {
-            return Err(Refusal::new(
-                Code::UnchangedDraft,
-                "The note says Took, but the text is that of the previous draft.",
-            )
-            .hint("Send the changed text, or answer with Declined.")
-            .field("body"));
         }
 
         match remaining[..] {

@@ -1,0 +1,43 @@
+//! A loop's own rules on a draft: it is awaited, and it is no text that critics have failed.
+
+use super::CriticLoop;
+use crate::{
+    Code, Digest, Refusal,
+    event::{Drafted, Tally},
+    message::Draft,
+    room::{circle::Ledger, decide::Posting, run::Run},
+};
+
+impl CriticLoop {
+    pub(in crate::room) fn draft(&self, run: &Run, mut draft: Draft, post: &Posting<'_>) -> Result<Drafted, Refusal> {
+        // A loop has no ledger for a change note to settle, but the note still names members.
+        Ledger::default().resolve_answers(run, &mut draft.answers)?;
+        let sha256 = post.body.map(Digest::of);
+        let mut whole = None;
+        match &draft.part {
+            None => self.require_changed_draft(run, sha256)?,
+            Some(part) => {
+                self.require_part_awaited(run, part)?;
+                if let Some((work, all_inline)) = self.parts.completed_by(part, post) {
+                    whole = work.sha256();
+                    // What a part's link points at may have changed.
+                    self.require_changed_draft(run, whole.filter(|_| all_inline))?;
+                }
+            }
+        }
+        Ok(Drafted { said: draft, sha256, settled: Vec::new(), whole })
+    }
+
+    /// A text that critics failed cannot be sent again unless a ruling came between (`unchanged_draft`).
+    fn require_changed_draft(&self, run: &Run, text: Option<Digest>) -> Result<(), Refusal> {
+        let since_ruling = self.closed(run).rev().take_while(|(_, judged)| judged.ruling.is_none());
+        let failed = since_ruling.filter(|(_, judged)| judged.tally().is_some_and(Tally::critics_failed_it));
+        let mut failed = failed.filter_map(|(round, _)| run.draft(round.draft));
+        let Some(same) = failed.find(|draft| text.is_some() && draft.sha256 == text) else { return Ok(()) };
+        Err(Refusal::new(Code::UnchangedDraft, format!("This is the very text of draft {}, which failed.", same.draft))
+            .hint(
+                "Change it as the directives ask, or take it to the convener: DISPUTE · <the requirement in question>",
+            )
+            .field("body"))
+    }
+}

@@ -1,0 +1,75 @@
+//! Where a loop goes from a closed round, how it ends, and the only place where it is approved.
+
+use std::collections::BTreeSet;
+
+use super::{CriticLoop, Judged, tally::finding_key};
+use crate::{
+    Event, Timestamp,
+    event::{End, EndReason, Escalated, Escalation, Tally},
+    message::{Outcome, Rule, Severity},
+    room::{pattern::DoneWords, run::Run, wording::word_counts},
+    settings::OnLimit,
+};
+
+impl CriticLoop {
+    pub(in crate::room) fn consequence(&self, run: &Run, last: &Event, now: Timestamp) -> Option<Event> {
+        let ending = |reason| Some(Event::Done(self.end(run, reason)));
+        let escalated = |escalation| Some(Event::Escalated(Escalated { escalation }));
+        match last {
+            Event::RoundClosed(_) => self.tally(run).map(Event::Tally),
+            Event::Tally(tally) if tally.passed => ending(EndReason::Passed),
+            Event::Tally(tally) => match self.escalation(run, tally, now) {
+                Some(Escalation::RoundLimit) if self.settings.on_limit == OnLimit::End => ending(EndReason::RoundLimit),
+                Some(escalation) => escalated(escalation),
+                None => self.change_request(run),
+            },
+            Event::Dispute(_) => escalated(Escalation::Dispute),
+            Event::Ruling(ruling) if ruling.ruling == Rule::Continue => self.change_request(run),
+            Event::Ruling(_) => ending(EndReason::Ruling),
+            _ => None,
+        }
+    }
+
+    /// The first reason for which a failed round goes to the convener.
+    fn escalation(&self, run: &Run, tally: &Tally, now: Timestamp) -> Option<Escalation> {
+        let (judged, earlier) = self.judged.split_last()?;
+        let elapsed_s = run.started.map_or(0, |started| (now.millis() - started.millis()) / 1000);
+        let spent = self.settings.budget.is_some_and(|budget| {
+            budget.tokens.is_some_and(|tokens| run.tokens >= tokens.into())
+                || budget.seconds.is_some_and(|seconds| elapsed_s >= seconds.into())
+        });
+        let stuck = earlier.last().is_some_and(|before| tally.failed_criteria.iter().any(|name| before.failed(name)));
+        let known: BTreeSet<_> = earlier.iter().flat_map(|round| round.findings()).map(finding_key).collect();
+        let serious: Vec<_> = judged.findings().filter(|finding| finding.severity <= Severity::Major).collect();
+        let nothing_new = !serious.is_empty() && serious.iter().all(|finding| known.contains(&finding_key(finding)));
+        let reasons = [
+            (Escalation::Security, tally.security),
+            (Escalation::RoundLimit, self.round_limit(run).is_some_and(|limit| tally.round.0 >= limit)),
+            (Escalation::Budget, spent),
+            (Escalation::Stuck, stuck),
+            (Escalation::NothingNew, nothing_new),
+        ];
+        reasons.into_iter().find(|&(_, applies)| applies).map(|(escalation, _)| escalation)
+    }
+
+    /// A run is approved only by a tally that passed.
+    pub(in crate::room) fn end(&self, run: &Run, reason: EndReason) -> End {
+        let end = run.unapproved_end(reason);
+        let ruling = self.last_closed(run).and_then(|(_, judged)| judged.ruling.as_ref());
+        let outcome = match reason {
+            EndReason::RoundLimit => Outcome::Abandoned,
+            EndReason::Ruling if ruling.is_some_and(|ruling| ruling.ruling == Rule::Abandon) => Outcome::Abandoned,
+            _ => end.outcome,
+        };
+        End { outcome, approved: reason == EndReason::Passed, ..end }
+    }
+
+    pub(in crate::room) fn word_done(&self, end: &End) -> DoneWords {
+        let tally = self.judged.iter().rev().find_map(|judged| Judged::tally(judged));
+        DoneWords {
+            after_result: if end.approved { " - SHIP" } else { " - NO-SHIP" },
+            after_record: String::new(),
+            open: word_counts(tally.map(|tally| tally.findings).unwrap_or_default()),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Work that is split into parts: whose each is, which are awaited, and which a failed round sends back.
+
+use std::sync::Arc;
+
+use super::{CriticLoop, Judged};
+use crate::{
+    Code, Message, Name, Refusal, Role, Seq, Work,
+    message::Draft,
+    name::fold,
+    room::{decide::Posting, run::Run, wording::list},
+    settings::{PART_ENDS, Part},
+    wire::PartView,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Parts {
+    /// The parts that the next draft still lacks.
+    pub due: Vec<String>,
+    /// Every part, in the declared order.
+    texts: Vec<PartText>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct PartText {
+    name: Arc<str>,
+    /// The entry that holds the part as it stands.
+    entry: Option<Seq>,
+    inline: bool,
+}
+
+impl Parts {
+    pub(super) fn declared(parts: &[Part]) -> Self {
+        let text = |part: &Part| PartText { name: part.name.as_str().into(), entry: None, inline: false };
+        Self { due: parts.iter().map(|part| part.name.clone()).collect(), texts: parts.iter().map(text).collect() }
+    }
+
+    pub(super) fn take(&mut self, name: &str, entry: Seq, inline: bool) {
+        self.due.retain(|due| due != name);
+        if let Some(part) = self.texts.iter_mut().find(|part| *part.name == *name) {
+            (part.entry, part.inline) = (Some(entry), inline);
+        }
+    }
+
+    /// The entries of the parts as they stand, in the declared order.
+    pub(super) fn entries(&self) -> impl Iterator<Item = Seq> {
+        self.texts.iter().filter_map(|part| part.entry)
+    }
+
+    fn entry_of(&self, name: &str) -> Option<Seq> {
+        self.texts.iter().find(|part| *part.name == *name)?.entry
+    }
+
+    /// The parts that this one comes after and that are not in yet.
+    fn lacking_for<'a>(&self, part: &'a Part) -> Vec<&'a String> {
+        part.after.iter().filter(|name| self.due.contains(name)).collect()
+    }
+
+    /// If this post of a part completes the draft: the whole work, and whether every part of it is inline text.
+    pub(super) fn completed_by(&self, name: &str, post: &Posting<'_>) -> Option<(Work, bool)> {
+        let text = |part: &PartText| match *part.name == *name {
+            true => post.body.map(Arc::from),
+            false => post.body_of(part.entry?).filter(|_| part.inline),
+        };
+        let texts: Vec<_> = (self.due.len() == 1).then(|| self.texts.iter().filter_map(text).collect())?;
+        let all_inline = texts.len() == self.texts.len();
+        Some((texts.into_iter().collect(), all_inline))
+    }
+}
+
+/// A part is its creator's, and any creator's once its own is gone.
+fn may_write(run: &Run, creator: &Name, part: &Part) -> bool {
+    part.creator == *creator || !run.members.is(&part.creator, Role::Creator)
+}
+
+impl CriticLoop {
+    pub(in crate::room) fn has_parts(&self) -> bool {
+        !self.settings.parts.is_empty()
+    }
+
+    pub(in crate::room) fn is_standing_part(&self, entry: Seq) -> bool {
+        self.parts.entries().any(|standing| standing == entry)
+    }
+
+    /// The part that completes a draft records the hash of the whole, for which it needs the others.
+    pub(in crate::room) fn bodies_needed(&self, message: &Message) -> Vec<Seq> {
+        let (Message::Draft(_), [last]) = (message, &self.parts.due[..]) else { return Vec::new() };
+        let others = self.parts.texts.iter().filter(|part| part.inline && *part.name != **last);
+        others.filter_map(|part| part.entry).collect()
+    }
+
+    pub(in crate::room) fn parts_awaited_from(&self, run: &Run, creator: &Name) -> Vec<PartView> {
+        let parts = &self.parts;
+        let due = self.settings.parts.iter().filter(|part| parts.due.contains(&part.name));
+        let awaited = due.filter(|part| may_write(run, creator, part) && parts.lacking_for(part).is_empty());
+        let view = |part: &Part| PartView {
+            name: part.name.clone(),
+            previous: parts.entry_of(&part.name),
+            after: part.after.iter().filter_map(|name| parts.entry_of(name)).collect(),
+        };
+        awaited.map(view).collect()
+    }
+
+    /// Fills in the draft's part, which a typed header has at the front of its label.
+    pub(in crate::room) fn name_part(&self, run: &Run, draft: &mut Draft, post: &Posting<'_>) -> Result<(), Refusal> {
+        if draft.part.is_none() {
+            let label = draft.label.take().unwrap_or_default();
+            let (part, rest) = label.split_once(PART_ENDS).unwrap_or((&label, ""));
+            draft.part = Some(part.trim().to_owned());
+            draft.label = Some(rest.trim().to_owned()).filter(|rest| !rest.is_empty());
+        }
+        let named = fold(draft.part.as_deref().unwrap_or_default());
+        let part = self.settings.parts.iter().find(|part| fold(&part.name) == named).ok_or_else(|| {
+            let names: Vec<_> = self.settings.parts.iter().map(|part| &part.name).collect();
+            Refusal::new(
+                Code::BadForm,
+                format!("A draft's header names its part, and the parts are: {}.", list(&names)),
+            )
+            .field("part")
+        })?;
+        if draft.label.is_none() && post.body.is_none() {
+            return Err(Refusal::new(Code::EmptyDraft, format!("The part {} has no text.", part.name)).field("body"));
+        }
+        if !may_write(run, post.author, part) {
+            return Err(
+                Refusal::new(Code::NotYourRole, format!("The part {} is {}'s.", part.name, part.creator)).field("part")
+            );
+        }
+        draft.part = Some(part.name.clone());
+        Ok(())
+    }
+
+    pub(super) fn require_part_awaited(&self, run: &Run, name: &String) -> Result<(), Refusal> {
+        let part = self.settings.parts.iter().find(|part| part.name == *name);
+        let lacking = part.map(|part| self.parts.lacking_for(part)).unwrap_or_default();
+        let carried_over = || {
+            run.drafts.last().zip(self.parts.entry_of(name)).is_some_and(|(last, entry)| last.entries.contains(&entry))
+        };
+        let refusal = match self.parts.due.contains(name) {
+            true if lacking.is_empty() => return Ok(()),
+            true => Refusal::new(Code::PartNotReady, format!("The part {name} comes after {}.", list(&lacking))),
+            false if carried_over() => {
+                Refusal::new(Code::NotAwaited, format!("The part {name} did not fail, and carries over."))
+            }
+            false => Refusal::new(Code::AlreadyPosted, format!("The part {name} is in for this draft.")),
+        };
+        Err(refusal.field("part"))
+    }
+
+    /// The parts that a failed round sends back: those its failed criteria name, or else all.
+    pub(super) fn parts_to_redo(&self, judged: &Judged) -> Vec<String> {
+        if judged.directives.is_some() {
+            // After a dispute, the parts that came in meanwhile stay in.
+            return self.parts.due.clone();
+        }
+        let rubric = &self.settings.guidance.rubric;
+        let failed = judged.tally().into_iter().flat_map(|tally| &tally.failed_criteria);
+        let named: Option<Vec<_>> =
+            failed.map(|name| rubric.iter().find(|criterion| criterion.name == *name)?.part.as_ref()).collect();
+        let named = named.filter(|named| !named.is_empty());
+        let parts = self.settings.parts.iter().map(|part| part.name.clone());
+        parts.filter(|name| named.as_ref().is_none_or(|named| named.contains(&name))).collect()
+    }
+}

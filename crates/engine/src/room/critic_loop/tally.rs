@@ -1,0 +1,121 @@
+//! The one tally of a loop's round.
+
+use std::collections::BTreeSet;
+
+use super::{CriticLoop, Judged};
+use crate::{
+    event::{Counts, Shortfall, Tally},
+    message::{Finding, Severity, Verdict},
+    name::{fold, gist},
+    room::run::Run,
+    settings::{SECURITY_CHECK, Vote},
+};
+
+impl Judged {
+    pub(super) fn failed(&self, criterion: &str) -> bool {
+        self.verdicts().flat_map(|verdict| &verdict.criteria).any(|scored| !scored.pass && scored.name == criterion)
+    }
+}
+
+impl CriticLoop {
+    /// The tally of the round just closed.
+    pub(super) fn tally(&self, run: &Run) -> Option<Tally> {
+        let (settings, (round, judged)) = (&self.settings, self.last_closed(run)?);
+        let verdicts: Vec<&Verdict> = judged.verdicts().collect();
+        let passing: Vec<_> = verdicts.iter().filter(|verdict| verdict.passed()).collect();
+        let (critics, passes) = (round.places.len(), passing.len());
+
+        let failed_criteria: Vec<_> =
+            settings.guidance.rubric.iter().filter(|criterion| judged.failed(&criterion.name)).collect();
+        let blocking_criteria = failed_criteria.iter().filter(|criterion| criterion.blocker).map(|_| Severity::Blocker);
+        let findings: Counts = judged.findings().map(|finding| finding.severity).chain(blocking_criteria).collect();
+        let cited: BTreeSet<BTreeSet<_>> =
+            passing.iter().map(|verdict| verdict.sources.iter().map(|s| source_key(s)).collect()).collect();
+        let sources = cited.iter().flatten().collect::<BTreeSet<_>>().len();
+
+        let checks = [
+            (Shortfall::FailedCheck, judged.checks.iter().any(|check| !check.pass)),
+            (Shortfall::MissingCheck, judged.checks.len() < settings.evidence.len()),
+        ];
+        let carried = match settings.vote {
+            Vote::All => passes == critics,
+            Vote::Majority => passes * 2 > critics,
+        };
+        let opinions = [
+            (Shortfall::MissingVerdict, verdicts.len() < critics),
+            (Shortfall::Vote, !carried && (critics > 0 || settings.evidence.is_empty())),
+            (Shortfall::Blocker, findings.blocker > 0),
+            (Shortfall::Sources, sources < settings.min_sources as usize),
+        ];
+        // Critics are not asked about a draft whose checks fell short.
+        let conditions = if checks.iter().any(|&(_, short)| short) { &checks[..] } else { &opinions[..] };
+        let shortfalls: Vec<_> =
+            conditions.iter().filter(|&&(_, short)| short).map(|&(shortfall, _)| shortfall).collect();
+
+        Some(Tally {
+            round: round.number,
+            draft: round.draft,
+            passed: shortfalls.is_empty(),
+            shortfalls,
+            score: median(verdicts.iter().filter_map(|verdict| verdict.score).collect()),
+            critics: critics as u32,
+            passes: passes as u32,
+            fails: (verdicts.len() - passes) as u32,
+            sources: sources as u32,
+            witnesses: cited.iter().filter(|set| !set.is_empty()).count().min(sources) as u32,
+            findings,
+            failed_criteria: failed_criteria.iter().map(|criterion| criterion.name.clone()).collect(),
+            security: judged.findings().any(|finding| finding.security && finding.severity == Severity::Blocker)
+                || judged.checks.iter().any(|check| !check.pass && fold(&check.check) == SECURITY_CHECK),
+        })
+    }
+}
+
+/// The same words about the same place are the same finding.
+pub(super) fn finding_key(finding: &Finding) -> (Option<String>, String) {
+    (finding.location.as_deref().map(gist), gist(&finding.text))
+}
+
+/// One source however it is cited, so that a respelling never makes a second witness.
+fn source_key(source: &str) -> String {
+    let source = fold(source);
+    let address = source.split_once("://").map(|(_, rest)| rest).or(source.strip_prefix("www."));
+    let Some(address) = address else { return gist(&source) };
+    let address = address.split(|c: char| c.is_whitespace() || "#>\"".contains(c)).next().unwrap_or_default();
+    let (page, query) = address.split_once('?').unwrap_or((address, ""));
+    let query = query.split('&').filter(|pair| !pair.starts_with("utm_"));
+    [page.trim_start_matches("www.")].into_iter().chain(query).map(gist).collect()
+}
+
+fn median(mut scores: Vec<u8>) -> Option<u8> {
+    scores.sort_unstable();
+    let upper = *scores.get(scores.len() / 2)?;
+    Some(scores[(scores.len() - 1) / 2].midpoint(upper))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_is_one_source_however_it_is_cited() {
+        let spellings = [
+            "http://www.Example.org/report/",
+            "<https://example.org/report#page-2>",
+            "[The report](https://example.org/report).",
+            "https://example.org/report?utm_source=mail - read in full",
+            "example.org/report",
+        ];
+        for spelling in spellings {
+            assert_eq!(source_key(spelling), source_key("https://example.org/report"), "{spelling}");
+        }
+        assert_ne!(source_key("https://example.org/report?id=2"), source_key("https://example.org/report"));
+    }
+
+    #[test]
+    fn the_median_is_never_rounded_up() {
+        assert_eq!(median(vec![90, 60, 88]), Some(88));
+        assert_eq!(median(vec![84, 85]), Some(84));
+        assert_eq!(median(Vec::new()), None);
+    }
+}

@@ -1,0 +1,114 @@
+//! The prompts of a critique circle: the critic's and the creator's.
+
+use std::time::Duration;
+
+use critroom_engine::{
+    DraftNumber, EntryKind, Seq,
+    event::Status,
+    wire::{Action, DraftView, LedgerItem, View},
+};
+use similar::TextDiff;
+
+use super::{Card, Prompt, cards, entries_of, lines, numbered, under_review};
+
+/// How far back a round's passes are looked for. Its MUST-FIXes are found through the ledger, however much was said.
+const LOOK_BACK: u64 = 1000;
+/// Past this, a diff is coarser and still correct.
+const DIFF_TIME: Duration = Duration::from_millis(500);
+
+pub(super) fn entries_needed(view: &View) -> Vec<Seq> {
+    if view.turn.action != Action::Draft {
+        return [entries_of(under_review(view)), entries_of(before_review(view))].concat();
+    }
+    let last_draft = view.drafts.last().and_then(|draft| draft.entries.last()).unwrap_or(&view.head);
+    let since = (last_draft.0.max(view.head.0.saturating_sub(LOOK_BACK)) + 1..=view.head.0).map(Seq);
+    since.chain(last_round(view).map(|item| item.seq)).chain(entries_of(view.turn.reviewed.as_ref())).collect()
+}
+
+fn before_review(view: &View) -> Option<&DraftView> {
+    numbered(view, DraftNumber(under_review(view)?.draft.0.checked_sub(1)?))
+}
+
+fn last_round(view: &View) -> impl Iterator<Item = &LedgerItem> {
+    view.ledger.iter().filter(|item| item.round == view.round)
+}
+
+fn fate(item: &LedgerItem) -> String {
+    let status = match item.status {
+        Status::Unanswered => "not answered",
+        Status::Taken => "taken",
+        Status::Declined => "declined",
+        Status::Noted => "answered together with others",
+    };
+    let answer = item.answer.as_ref().map(|answer| format!(": {answer}")).unwrap_or_default();
+    format!("- {}, on draft {}: {}\n  It was {status}{answer}", item.id, item.draft, item.must_fix)
+}
+
+impl<'a> Prompt<'a> {
+    pub(super) fn in_a_circle(&mut self) -> Option<Card> {
+        match self.view.turn.action {
+            Action::Draft => Some(("the creator", self.circle_creator())),
+            Action::Critique => Some(("a critic", self.circle_critic())),
+            _ => None,
+        }
+    }
+
+    fn circle_critic(&mut self) -> &'static str {
+        let view = self.view;
+        if view.objection {
+            self.sections.say("The creator has called this draft final. A MUST-FIX now is an objection to that.");
+        }
+        if let Some(draft) = under_review(view) {
+            self.sections.fence("THE DRAFT'S LABEL", draft.label.as_deref().unwrap_or_default());
+            self.sections.fence(format!("DRAFT {}", draft.draft), self.text(&draft.entries));
+            if let Some(before) = before_review(view).filter(|before| before.sha256.and(draft.sha256).is_some()) {
+                self.diff(before, draft);
+            }
+        }
+        let own = view.ledger.iter().filter(|item| item.critic == view.you.name);
+        self.sections.fence("WHAT BECAME OF YOUR EARLIER POINTS", lines(own.map(fate)));
+        cards::CIRCLE_CRITIC
+    }
+
+    fn circle_creator(&mut self) -> &'static str {
+        let view = self.view;
+        self.reviewed();
+        self.sections.fence("THE CRITIQUES", self.last_critiques().join("\n\n"));
+        let earlier = view.ledger.iter().filter(|item| item.round != view.round && item.status != Status::Taken);
+        self.sections.fence("EARLIER POINTS THAT YOU DID NOT TAKE", lines(earlier.map(fate)));
+        for item in last_round(view).filter(|item| item.repeated) {
+            self.sections.say(format!("{} has repeated a point. To decline it again, give a new reason.", item.critic));
+        }
+        if view.turn.reviewed.is_some() && view.turn.owed.is_empty() {
+            self.sections
+                .say("No MUST-FIX is owed an answer, but not every critic passed. The text may stay the same.");
+        }
+        if !view.can.r#final.is_empty() {
+            self.sections.say(
+                "If you will change nothing more, you may instead answer `FINAL · draft <number>`, with a \
+                 `Declined NAME:` line for each point that you leave.",
+            );
+        }
+        cards::CIRCLE_CREATOR
+    }
+
+    fn diff(&mut self, before: &DraftView, draft: &DraftView) {
+        if before.sha256 == draft.sha256 {
+            return self.sections.say(format!("Its text is the same as that of draft {}.", before.draft));
+        }
+        let (old, new) = (self.text(&before.entries), self.text(&draft.entries));
+        let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old.as_str(), new.as_str());
+        let diff = diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
+        self.sections.fence(format!("THE DIFF FROM DRAFT {}", before.draft), diff);
+    }
+
+    /// Those of the round just closed. Objection rounds can put several rounds after one draft.
+    fn last_critiques(&self) -> Vec<&'a str> {
+        let closes = self.entries.iter().filter(|entry| entry.kind == EntryKind::RoundClosed);
+        let mut closes: Vec<Seq> = closes.map(|entry| entry.seq).collect();
+        closes.sort_unstable();
+        let began = closes.iter().rev().nth(1).copied().unwrap_or_default();
+        let critiques = self.entries.iter().filter(|entry| entry.kind == EntryKind::Critique && entry.seq > began);
+        critiques.filter_map(|entry| entry.text.as_deref()).collect()
+    }
+}
