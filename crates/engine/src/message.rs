@@ -13,6 +13,8 @@ pub struct Reading {
     /// A draft's inline text, byte for byte.
     pub body: Option<String>,
     pub warnings: Vec<Warning>,
+    /// Every passage that is no part of the message, whole and in the order sent. Reasoning is among them.
+    pub left_out: Vec<String>,
     /// The wait that the post answers, if it said.
     pub about: Option<Seq>,
     pub usage: Option<Usage>,
@@ -20,7 +22,7 @@ pub struct Reading {
 
 impl From<Message> for Reading {
     fn from(message: Message) -> Self {
-        Self { message, body: None, warnings: Vec::new(), about: None, usage: None }
+        Self { message, body: None, warnings: Vec::new(), left_out: Vec::new(), about: None, usage: None }
     }
 }
 

@@ -189,8 +189,7 @@ fn body_too_large(bytes: usize) -> Refusal {
 #[derive(Default)]
 struct Notes {
     warnings: Vec<Warning>,
-    /// The start of the first passage that was left out, and how many there were.
-    left_out: Option<(String, usize)>,
+    left_out: Vec<String>,
 }
 
 impl Notes {
@@ -200,7 +199,7 @@ impl Notes {
 
     fn leave_out(&mut self, text: &str) {
         if !trim(text).is_empty() {
-            self.left_out.get_or_insert_with(|| (excerpt(&without_escapes(text)), 0)).1 += 1;
+            self.left_out.push(trim(&without_escapes(text)).to_owned());
         }
     }
 
@@ -212,10 +211,11 @@ impl Notes {
     }
 
     fn on(mut self, message: Message, body: Option<&str>) -> Reading {
-        if let Some((first, count)) = self.left_out.take() {
+        if let Some(first) = self.left_out.first().map(|first| excerpt(first)) {
+            let count = self.left_out.len();
             let more = if count > 1 { format!(", and {} more", count - 1) } else { String::new() };
             self.warn(WarningCode::IgnoredText, format!("Left out, as no part of the form: \"{first}\"{more}."));
         }
-        Reading { body: body.map(str::to_owned), warnings: self.warnings, ..message.into() }
+        Reading { body: body.map(str::to_owned), warnings: self.warnings, left_out: self.left_out, ..message.into() }
     }
 }

@@ -60,7 +60,7 @@ impl Room {
         bodies: &Bodies,
         now: Timestamp,
     ) -> Result<Decision, Refusal> {
-        let Reading { message, body, warnings, about, usage } = reading;
+        let Reading { message, body, warnings, about, usage, .. } = reading;
         if self.member(author).is_none() {
             return Err(Refusal::new(Code::Unauthorized, "You are not a member of this room.")
                 .hint("Ask its convener for a new link."));
