@@ -1,6 +1,5 @@
-// The browser tests. They need the binary (cargo build) and Chromium; tests/browser/programs.js finds both.
+// The browser tests. Each project is a suite of tests/extra.sh, which says what it needs besides the binary.
 import { defineConfig } from "@playwright/test";
-import { launchOptions } from "./tests/browser/programs.js";
 
 export default defineConfig({
   testDir: "tests/browser",
@@ -9,5 +8,11 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
-  use: { launchOptions: launchOptions(), actionTimeout: 20_000 },
+  use: { actionTimeout: 20_000 },
+  projects: [
+    { name: "browser", testIgnore: ["other-browsers.spec.js", "tls.spec.js"] },
+    { name: "firefox", testMatch: "other-browsers.spec.js" },
+    { name: "webkit", testMatch: "other-browsers.spec.js" },
+    { name: "tls", testMatch: "tls.spec.js" },
+  ],
 });

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# The tests that need more than Rust: a browser, nginx and an MCP client.
-# Usage: tests/extra.sh [browser] [agents] [nginx]. With no names it runs them all.
+# The tests that need more than Rust: browsers, nginx and an MCP client.
+# Usage: tests/extra.sh [browser] [firefox] [webkit] [tls] [agents] [nginx]. With no names it runs them all.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PATH:/usr/sbin
 
 suites=("$@")
-((${#suites[@]})) || suites=(browser agents nginx)
+((${#suites[@]})) || suites=(browser firefox webkit tls agents nginx)
 
 missing=()
 need() {
@@ -14,12 +14,22 @@ need() {
 }
 for suite in "${suites[@]}"; do
   case $suite in
-    browser | agents) need npm "Node.js 20 or later, with npm, for the $suite tests" ;;
-    nginx) need nginx "nginx, for the nginx tests: apt install nginx, or brew install nginx" ;;
-    *) echo "There are no $suite tests. Name browser, agents or nginx." >&2 && exit 2 ;;
+    browser | agents) ;;
+    firefox)
+      command -v firefox >/dev/null || need firefox-esr "Firefox: apt install firefox-esr"
+      need geckodriver "geckodriver, which drives Firefox: cargo install geckodriver, or take it from conda-forge"
+      ;;
+    webkit)
+      need WebKitWebDriver "WebKit and its driver: apt install webkit2gtk-driver"
+      need Xvfb "Xvfb, for WebKit's window: apt install xvfb"
+      ;;
+    tls | nginx) need nginx "nginx, for the $suite tests: apt install nginx, or brew install nginx" ;;
+    *) echo "There are no $suite tests. Name browser, firefox, webkit, tls, agents or nginx." >&2 && exit 2 ;;
   esac
-  if [[ $suite == browser ]]; then
-    need "${CHROMIUM:-chromium}" "Chromium, for the browser tests: apt install chromium, or set CHROMIUM to its path"
+  [[ $suite == nginx ]] || need npm "Node.js 20 or later, with npm, for the $suite tests"
+  [[ $suite != tls ]] || need openssl "OpenSSL, for the tls tests: apt install openssl"
+  if [[ $suite =~ ^(browser|tls)$ ]]; then
+    need "${CHROMIUM:-chromium}" "Chromium, for the $suite tests: apt install chromium, or set CHROMIUM to its path"
   fi
 done
 if ((${#missing[@]})); then
@@ -34,7 +44,7 @@ for suite in "${suites[@]}"; do
     npm ci --no-audit --no-fund
   fi
   case $suite in
-    browser) npm test ;;
+    browser | firefox | webkit | tls) npx playwright test --project "$suite" ;;
     agents) npm run test:agents ;;
     nginx) cargo test --test nginx ;;
   esac

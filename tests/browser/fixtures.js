@@ -1,7 +1,7 @@
 // What the browser tests share: a server, pages that fail their test on any error, and the steps of each role.
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
-import { Server } from "./programs.js";
+import { Server, launchOptions } from "./programs.js";
 
 export { expect };
 export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
@@ -11,6 +11,16 @@ export const DRAFT =
   "DRAFT 1: plan.md\n\n# Plan\n\nDeploy to **all regions** at once.\n\nThen delete the old cluster.\n";
 
 export const test = base.extend({
+  // Chromium is looked for only by a test that opens it.
+  browser: [
+    async ({ playwright }, use) => {
+      const browser = await playwright.chromium.launch(launchOptions());
+      await use(browser);
+      await browser.close();
+    },
+    { scope: "worker" },
+  ],
+
   server: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
@@ -45,6 +55,9 @@ export const button = (within, name) => within.getByRole("button", { name, exact
 export const banner = (page) => page.getByRole("region", { name: "Turn", exact: true });
 export const dialog = (page) => page.getByRole("dialog").last();
 export const box = (within, name) => within.getByRole("textbox", { name });
+export const loop = (settings) => ({ pattern: "critic-loop", settings });
+export const choose = (page, group, word) =>
+  page.getByRole("radiogroup", { name: group, exact: true }).getByRole("radio", { name: word }).check();
 
 /** Brings a pane into view, and gives it. A wide window always shows the draft. */
 export async function pane(page, name) {
@@ -64,6 +77,16 @@ export async function confirm(page, name) {
   const asking = page.locator("dialog", { has: button(page, name) });
   await button(asking, name).click();
   await expect(asking).toHaveCount(0);
+}
+
+export async function addRows(page, noun, rows) {
+  for (const row of rows) {
+    await button(page, `Add ${noun}`).click();
+    for (const [label, value] of Object.entries(row)) {
+      const field = page.getByLabel(label, { exact: true }).last();
+      await (label === "Role" || label === "Severity" ? field.selectOption(value) : field.fill(value));
+    }
+  }
 }
 
 export async function fillCritique(page, { mustFix, good }) {

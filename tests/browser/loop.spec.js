@@ -1,26 +1,13 @@
 // The critic loop's presets, from convening to SHIP or NO-SHIP.
 import * as t from "./fixtures.js";
 
-const { test, expect, banner, box, button, confirm, dialog, pane } = t;
-const loop = (settings) => ({ pattern: "critic-loop", settings });
-const choose = (page, group, word) =>
-  page.getByRole("radiogroup", { name: group, exact: true }).getByRole("radio", { name: word }).check();
+const { test, expect, addRows, banner, box, button, choose, confirm, dialog, loop, pane } = t;
 const graded = (word, score, major = "") =>
   `## Verdict: ${word}\n## Score: ${score}\n## Major\n${major}\n## Evidence checked\nRead it.`;
 
 async function postVerdict(page) {
   await button(page, "Preview verdict").click();
   await confirm(page, "Post verdict");
-}
-
-async function addRows(page, noun, rows) {
-  for (const row of rows) {
-    await button(page, `Add ${noun}`).click();
-    for (const [label, value] of Object.entries(row)) {
-      const field = page.getByLabel(label, { exact: true }).last();
-      await (label === "Role" || label === "Severity" ? field.selectOption(value) : field.fill(value));
-    }
-  }
 }
 
 test("a panel goes from a failed round to SHIP", async ({ server, open }) => {

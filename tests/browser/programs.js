@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 
@@ -10,25 +11,50 @@ export const CRITROOM = resolve(process.env.CRITROOM ?? join(ROOT, "target/debug
 
 export const example = (name) => readFileSync(join(ROOT, "examples/circle", name), "utf8");
 
+/** The path of the first of these programs that is on PATH. */
+export function findProgram(...names) {
+  const folders = [...process.env.PATH.split(delimiter), "/usr/sbin"];
+  const found = names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  if (!found) throw new Error(`${names[0]} is not on PATH. tests/extra.sh says how to get what a test needs.`);
+  return found;
+}
+
+/** A name that only the tests' Chromium knows, and takes for this computer. */
+export const PUBLIC_HOST = "rooms.test";
+
 export function launchOptions() {
-  const folders = process.env.PATH.split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-  const executablePath = process.env.CHROMIUM ?? onPath;
-  if (!executablePath) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its path.");
-  return { executablePath, args: ["--disable-gpu", "--disable-quic"] };
+  const executablePath = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
+  const network = ["--disable-quic", "--no-proxy-server", `--host-resolver-rules=MAP ${PUBLIC_HOST} 127.0.0.1`];
+  return { executablePath, args: ["--disable-gpu", ...network] };
+}
+
+export async function freePort() {
+  const listener = createServer().listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  const { port } = listener.address();
+  await once(listener.close(), "close");
+  return port;
 }
 
 export class Server {
   #process;
   #folder = mkdtempSync(join(tmpdir(), "critroom-browser-"));
 
-  static async start(...flags) {
+  static start(...flags) {
+    return Server.#start(flags);
+  }
+
+  /** Its links lead to `publicUrl`, while its `url` is where it listens. */
+  static async behindProxy(publicUrl) {
+    return Server.#start(["--trust-proxy", "--public-url", publicUrl], `http://127.0.0.1:${await freePort()}`);
+  }
+
+  static async #start(flags, url) {
     if (!existsSync(CRITROOM)) throw new Error(`There is no ${CRITROOM}. Run cargo build, or set CRITROOM.`);
     const server = new Server();
     // Under root, Postgres runs as another user, who must be able to enter the folder.
     chmodSync(server.#folder, 0o755);
-    server.flags = flags;
+    Object.assign(server, { flags, url });
     await server.serve();
     return server;
   }
@@ -54,9 +80,9 @@ export class Server {
       child.on("exit", () => fail(new Error(`critroom serve ended:\n${printed}`)));
     });
     // The credential is written by the time that the server answers.
-    await fetch(new URL("/readyz", this.signInLink));
+    await fetch(new URL("/readyz", this.url ?? this.signInLink));
     const { url, token } = JSON.parse(readFileSync(join(data, "credential.json"), "utf8"));
-    this.url = url.replace(/\/$/, "");
+    this.url ??= url.replace(/\/$/, "");
     this.token = token;
   }
 
