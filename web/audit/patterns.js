@@ -13,6 +13,10 @@ import { el } from "../ui/dom.js";
  * @property {(run: Wire.AuditRun, changes: (draft: number) => Child) => Child} more
  */
 
+/** @param {Wire.AuditRound} round */
+const lacking = ({ passed, objected, sealed }) =>
+  !passed.length && !objected.length && (sealed.length ? "sealed" : "no answer");
+
 /** @type {Record<Wire.Pattern, Report>} */
 const REPORTS = {
   "critique-circle": {
@@ -31,9 +35,10 @@ const REPORTS = {
           ["Declined", "bad"],
           ["Other", "warn"],
         ],
-        rounds.map(({ round, raised, taken, declined }) => ({
-          round,
-          values: [taken, declined, raised - taken - declined],
+        rounds.map((each) => ({
+          round: each.round,
+          values: [each.taken, each.declined, each.raised - each.taken - each.declined],
+          lacking: lacking(each),
         })),
       ),
     more: () => null,
@@ -50,7 +55,7 @@ const REPORTS = {
       roundsChart(
         "Findings by round",
         [["Raised", "warn"]],
-        rounds.map(({ round, raised }) => ({ round, values: [raised] })),
+        rounds.map((each) => ({ round: each.round, values: [each.raised], lacking: lacking(each) })),
       ),
     more: (run, changes) => run.scorecard && el("div.stack", ...scorecard(run.scorecard, run.settings, changes)),
   },

@@ -6,7 +6,8 @@ import { diffBlocks, pour } from "../room/prose.js";
 import { href } from "../route.js";
 import { attrs, el, fill, link, said } from "../ui/dom.js";
 import { field, readFields, refusalNote, select } from "../ui/fields.js";
-import { ending, patternOf } from "../ui/patterns.js";
+import { ending } from "../ui/ending.js";
+import { patternOf } from "../ui/patterns.js";
 import { avatar, fold, table, tag, who } from "../ui/pieces.js";
 import { counted, listed, plainly } from "../ui/words.js";
 import { reportOn } from "./patterns.js";
@@ -23,7 +24,13 @@ export const section = (title, ...content) =>
 
 /** @param {Wire.AuditRun} run */
 function summary({ end, pattern, items, rounds }) {
-  const { label, why, tone } = end ? ending(end, pattern) : { label: "In progress", why: "", tone: undefined };
+  const { label, why, tone } = end
+    ? ending(
+        end,
+        pattern,
+        rounds.findLast(({ closed }) => closed),
+      )
+    : { label: "In progress", why: "", tone: undefined };
   const open = items.filter((item) => item.open).length;
   const shown = Object.entries({ ...reportOn(pattern).figures({ items, rounds }), Open: open });
   return el(
@@ -109,14 +116,16 @@ function filteredItems({ items, pattern }, compare, route) {
 }
 
 /** @param {Wire.AuditRun} run */
-function attendance({ rounds, pattern }) {
+function attendance({ rounds, pattern, end }) {
   const names = (/** @type {string[]} */ list) => listed(list, Infinity) || "–";
-  const rows = rounds.map(({ round, draft, closed, passed, objected, absent, dropped }) => [
-    closed ? round : `${round} (open)`,
+  const anySealed = rounds.some(({ sealed }) => sealed.length > 0);
+  const rows = rounds.map(({ round, draft, closed, passed, objected, sealed, absent, dropped }) => [
+    closed ? round : `${round} (${end ? "cut short" : "open"})`,
     draft,
-    ...[passed, objected, absent, dropped].map(names),
+    ...[passed, objected, ...(anySealed ? [sealed] : []), absent, dropped].map(names),
   ]);
-  const headings = ["Round", "Draft", "Passed", reportOn(pattern).objected, "Absent", "Dropped"];
+  const answers = ["Passed", reportOn(pattern).objected, ...(anySealed ? ["Sealed"] : [])];
+  const headings = ["Round", "Draft", ...answers, "Absent", "Dropped"];
   return rows.length > 0 && section("Rounds", table("Who answered each round", headings, rows));
 }
 

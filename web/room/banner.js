@@ -61,11 +61,12 @@ function roster(room) {
 }
 
 /** @param {Wire.View} view */
-function timing({ turn: { deadline }, round, settings, end }) {
+function timing({ turn: { deadline }, round, phase, settings, end }) {
   const limit = settings.max_rounds ? ` of ${settings.max_rounds}` : "";
   const left = deadline && Date.parse(deadline) - Date.now();
   const due = deadline && `due by ${clock(deadline)}${Number(left) > 0 ? `, in ${span(Number(left))}` : ""}`;
-  return end || !round ? "" : [`Round ${round}${limit}`, due].filter(Boolean).join(" · ");
+  const blind = settings.blind && phase === "critiquing" && "blind";
+  return end || !round ? "" : [`Round ${round}${limit}`, blind, due].filter(Boolean).join(" · ");
 }
 
 /** @param {Room} room */

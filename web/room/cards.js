@@ -1,8 +1,9 @@
 // One entry of the record as the conversation shows it: a card for what was said, a line for what happened.
 import { button, el, icon, said } from "../ui/dom.js";
-import { ending, patternOf } from "../ui/patterns.js";
+import { ending, lastClosedRound } from "../ui/ending.js";
+import { patternOf } from "../ui/patterns.js";
 import { actions, avatar, fold, passTag, tag, who } from "../ui/pieces.js";
-import { escalationWords, listed, plainly, time } from "../ui/words.js";
+import { escalationWords, listed, plainly, settingName, time } from "../ui/words.js";
 import { withCode } from "./inline-code.js";
 import * as judged from "./judgments.js";
 
@@ -68,9 +69,9 @@ function happening(entry) {
     case "convened":
       return ["circle", `${patternOf(entry.data.pattern).name} convened.`];
     case "rubric":
-      return ["lock", "The rubric is set, and hidden from the creator."];
+      return ["lock", "The rubric is set. Only the critics and the convener can read it."];
     case "settings":
-      return ["list", author, ` changed the settings: ${entry.data.changed.join(", ").replaceAll("_", " ")}.`];
+      return ["list", author, ` changed the settings: ${entry.data.changed.map(settingName).join(", ")}.`];
     case "joined":
       return ["plus", who(entry.data.name), ` joined as ${entry.data.roles.join(" and ") || "observer"}.`];
     case "joining":
@@ -115,7 +116,7 @@ function happening(entry) {
 function endCard(room, { data, run, hash }) {
   const opening = room.entries.find((each) => each.run === run && each.kind === "convened");
   const pattern = opening && !opening.sealed && opening.kind === "convened" ? opening.data.pattern : room.view.pattern;
-  const { label, why, tone, symbol } = ending(data, pattern);
+  const { label, why, tone, symbol } = ending(data, pattern, lastClosedRound(room.entries, run));
   return el(
     `article.entry-card.end.${tone}`,
     el("header.byline", icon(symbol), el("strong", label)),

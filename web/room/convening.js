@@ -3,6 +3,7 @@ import { ask, attempt, toast } from "../ui/dialog.js";
 import { el } from "../ui/dom.js";
 import { field, lineBox, oneLine } from "../ui/fields.js";
 import { listed } from "../ui/words.js";
+import { absenceWarning, goingWarning } from "./foresight.js";
 import { remind } from "./reminders.js";
 
 /** @import { Room } from "./room.js" */
@@ -27,7 +28,10 @@ export function closeRound(room) {
   const { round, waiting_on, turn } = room.view;
   ask({
     title: `Close round ${round}?`,
-    content: el("p", `${listed(waiting_on)} will be recorded as absent. Absence never counts as a pass.`),
+    content: [
+      el("p", `${listed(waiting_on)} will be recorded as absent. Absence never counts as a pass.`),
+      absenceWarning(room),
+    ],
     confirm: "Close the round",
     action: () => room.act("close", { round }, turn.about),
   });
@@ -36,16 +40,16 @@ export function closeRound(room) {
 /**
  * Asks before posting a form that takes one line of the member's own words.
  * @param {Room} room
- * @param {{ title: string, explains: string, label: string, confirm: string, danger?: boolean }} question
+ * @param {{ title: string, explains: string, warns?: HTMLElement | false, label: string, confirm: string, danger?: boolean }} question
  * @param {string} kind
  * @param {string} name The field of `data` that takes the line.
  * @param {object} [data] Its other fields.
  * @param {number} [about]
  */
-export function askWithLine(room, { explains, label, ...question }, kind, name, data = {}, about) {
+export function askWithLine(room, { explains, warns, label, ...question }, kind, name, data = {}, about) {
   ask({
     ...question,
-    content: [el("p", explains), field(label, lineBox(name))],
+    content: [el("p", explains), warns, field(label, lineBox(name))],
     keep: [room.notes, `dialog/${kind}/${JSON.stringify(data)}`],
     action: (values) => room.act(kind, { ...data, [name]: oneLine(values[name]) }, about),
   });
@@ -98,7 +102,13 @@ export function dispute(room) {
 export function leave(room, role) {
   const explains = "You stay in the room and can still read it. Only the convener can give the role back.";
   const question = { title: `Step down as ${role}?`, explains, label: "Anything you were holding (optional)" };
-  askWithLine(room, { ...question, confirm: "Step down" }, "leaving", "holding", { role });
+  askWithLine(
+    room,
+    { ...question, warns: role === "critic" && goingWarning(room, room.view.you.name), confirm: "Step down" },
+    "leaving",
+    "holding",
+    { role },
+  );
 }
 
 /**

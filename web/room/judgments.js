@@ -1,7 +1,7 @@
 // What critiques, verdicts and their kin say, as it is shown in cards, previews, the scorecard and the audit.
 import { button, el, said } from "../ui/dom.js";
 import { passTag, tag, who } from "../ui/pieces.js";
-import { capital, counted, statusWords } from "../ui/words.js";
+import { capital, counted, plainly, statusWords } from "../ui/words.js";
 import { withCode } from "./inline-code.js";
 
 /** @import { Child } from "../ui/dom.js" */
@@ -60,6 +60,12 @@ export function changeNote(answers) {
 const SEVERITY_TONES = { blocker: "bad", major: "warn", minor: "plain", nit: "plain" };
 
 /** @param {Wire.Finding[]} list */
+export function bySeverity(list) {
+  const order = Object.keys(SEVERITY_TONES);
+  return list.toSorted((a, b) => order.indexOf(a.severity) - order.indexOf(b.severity));
+}
+
+/** @param {Wire.Finding[]} list */
 export function findings(list) {
   const line = (/** @type {Wire.Finding} */ { severity, security, location, text }) =>
     el(
@@ -101,13 +107,19 @@ const SHORTFALLS = {
 };
 
 /** @param {Wire.Tally} tally */
-export function tallyWords({ passes, critics, score, shortfalls, sources, witnesses }) {
+export const criticsWereAsked = ({ critics, shortfalls }) =>
+  critics > 0 && !shortfalls.includes("failed_check") && !shortfalls.includes("missing_check");
+
+/** @param {Wire.Tally} tally */
+export function tallyWords(tally) {
+  const { passes, critics, score, shortfalls, sources, witnesses } = tally;
   const facts = [
-    critics > 0 && `${passes} of ${counted(critics, "critic")} passed it`,
+    critics > 0 &&
+      (criticsWereAsked(tally) ? `${passes} of ${counted(critics, "critic")} passed it` : "no critic was asked"),
     score !== null && `score ${score}`,
     sources > 0 &&
       `${counted(sources, "source")}, ${counted(witnesses, "independent witness", "independent witnesses")}`,
-    ...shortfalls.map((shortfall) => SHORTFALLS[shortfall] ?? shortfall),
+    ...shortfalls.map((shortfall) => SHORTFALLS[shortfall] ?? plainly(shortfall)),
   ];
   return capital(facts.filter(Boolean).join(" · ") || "every check passed");
 }

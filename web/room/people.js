@@ -6,6 +6,7 @@ import { attrs, button, el, icon, redraw } from "../ui/dom.js";
 import { actions, avatar, notice, tag, who } from "../ui/pieces.js";
 import { isolated, seatOrigin } from "../ui/words.js";
 import { askWithLine, nudge } from "./convening.js";
+import { goingWarning } from "./foresight.js";
 import { addAgent, invite } from "./invites.js";
 import { reissue, showIssuedSeat } from "./links.js";
 import { remind } from "./reminders.js";
@@ -59,7 +60,7 @@ function cast(room, { name, roles }, role) {
 function remove(room, { name }) {
   const explains = "Their link stops working. What they posted stays, and removing a critic never makes an approval.";
   const question = { title: `Remove ${isolated(name)}?`, explains, label: "Reason (optional)", confirm: "Remove" };
-  askWithLine(room, { ...question, danger: true }, "removed", "reason", { name });
+  askWithLine(room, { ...question, warns: goingWarning(room, name), danger: true }, "removed", "reason", { name });
 }
 
 /**

@@ -3,7 +3,16 @@ import { roundsChart } from "../ui/chart.js";
 import { el, said } from "../ui/dom.js";
 import { notice, passTag, tag, who } from "../ui/pieces.js";
 import { counted, escalationWords, listed } from "../ui/words.js";
-import { bullets, criteria, findings, labelled, severityTags, tallyWords, verdictTag } from "./judgments.js";
+import {
+  bullets,
+  criteria,
+  criticsWereAsked,
+  findings,
+  labelled,
+  severityTags,
+  tallyWords,
+  verdictTag,
+} from "./judgments.js";
 
 /** @import { Child } from "../ui/dom.js" */
 
@@ -25,12 +34,15 @@ function bar({ vote, form, min_score, min_sources, evidence = [] }) {
   return `To ship, a draft needs ${new Intl.ListFormat("en-GB").format(conditions.filter((each) => each !== false))}.`;
 }
 
-/** @param {Wire.Criterion[]} rubric */
-export const rubricList = (rubric) =>
+/**
+ * Only a verdict by criteria says which of them failed, so in no other does it matter that one is a blocker.
+ * @param {Wire.Settings} settings
+ */
+export const rubricList = ({ rubric = [], form }) =>
   el(
     "ul.results",
     rubric.map(({ name, asks, blocker }) =>
-      el("li", said("p", el("strong", name), `: ${asks} `, blocker && tag("Blocker"))),
+      el("li", said("p", el("strong", name), `: ${asks} `, blocker && form === "criteria" && tag("Blocker"))),
     ),
   );
 
@@ -41,10 +53,13 @@ export const rubricList = (rubric) =>
 function chart(rounds, { form, min_score }) {
   const tallies = rounds.flatMap(({ tally }) => tally ?? []);
   if (!tallies.length) return null;
+  const unasked = (/** @type {Wire.Tally} */ tally) => !criticsWereAsked(tally) && "no critic asked";
+  if (tallies.every(unasked)) return null;
   if (form === "graded") {
-    const scores = tallies.map(({ round, score, passed }) => ({
-      round,
-      values: passed ? [score ?? 0, 0] : [0, score ?? 0],
+    const scores = tallies.map((tally) => ({
+      round: tally.round,
+      values: tally.passed ? [tally.score ?? 0, 0] : [0, tally.score ?? 0],
+      lacking: unasked(tally) || (tally.score === null && "no verdict"),
     }));
     const series = [
       ["Passed", "good"],
@@ -52,17 +67,18 @@ function chart(rounds, { form, min_score }) {
     ];
     return roundsChart("Median score by round", series, scores, { top: 100, bar: min_score });
   }
-  const votes = tallies.map(({ round, passes, critics }) => ({ round, values: [passes, critics - passes] }));
-  return (
-    tallies.some(({ critics }) => critics) &&
-    roundsChart(
-      "Votes by round",
-      [
-        ["Passed", "good"],
-        ["Did not pass", "bad"],
-      ],
-      votes,
-    )
+  const votes = tallies.map((tally) => ({
+    round: tally.round,
+    values: [tally.passes, tally.critics - tally.passes],
+    lacking: unasked(tally),
+  }));
+  return roundsChart(
+    "Votes by round",
+    [
+      ["Passed", "good"],
+      ["Did not pass", "bad"],
+    ],
+    votes,
   );
 }
 
@@ -94,21 +110,33 @@ function roundCard(
 }
 
 /**
+ * The reason for the ruling that sent the work back, which the creator needs beside the directives.
+ * @param {Wire.View} view
+ */
+export function rulingRecalled({ scorecard: card }) {
+  const reason = card?.rounds.at(-1)?.ruling?.reason;
+  return reason && el("div.recall", labelled("The convener’s ruling: continue", said("p", reason)));
+}
+
+/**
  * @param {Wire.Scorecard} card
  * @param {Wire.Settings} settings
  * @param {(draft: number) => Child} changes Shows, or leads to, what that draft changed.
  */
 export function scorecard({ rounds, criteria: results, remaining, left_failing, ship }, settings, changes) {
   const outcome = ship === null ? tag("In progress") : ship ? tag("SHIP", "good") : tag("NO-SHIP", "bad");
+  const judged = rounds.findLast(({ tally, verdicts }) => tally && verdicts.length > 0);
+  const since = () =>
+    judged !== rounds.at(-1) && el("p.muted", `From round ${judged?.round}, the last that critics judged.`);
   const hidden = settings.hide_rubric && !settings.rubric;
   return [
     el("header.title-row", el("h2", `Scorecard · ${counted(rounds.length, "round")}`), outcome),
     el("p.muted", bar(settings), hidden && " The rubric and the verdicts are sealed from you."),
     chart(rounds, settings),
     left_failing.length > 0 && notice("warn", `Left with a failing verdict standing: ${listed(left_failing, 10)}.`),
-    remaining.length > 0 && section("Remaining findings", findings(remaining)),
-    results.length > 0 && section("Quality summary", criteria(results)),
+    remaining.length > 0 && section("Remaining findings", [since(), findings(remaining)]),
+    results.length > 0 && section("Quality summary", [since(), criteria(results)]),
     ...rounds.map((round, index) => roundCard(round, rounds[index + 1] && changes(rounds[index + 1].draft))),
-    settings.rubric && section("Rubric", rubricList(settings.rubric)),
+    settings.rubric && section("Rubric", rubricList(settings)),
   ];
 }

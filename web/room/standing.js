@@ -1,8 +1,10 @@
 // Where a room stands for this member, in a headline and a sentence.
-import { RELOAD, ending } from "../ui/patterns.js";
-import { counted, escalationWords, isolated, listed, plainly, vacantRole } from "../ui/words.js";
+import { ending, lastClosedRound } from "../ui/ending.js";
+import { RELOAD } from "../ui/patterns.js";
+import { escalationWords, isolated, listed, plainly, vacantRole } from "../ui/words.js";
 
 /** @import { Tone } from "../ui/pieces.js" */
+/** @import { Room } from "./room.js" */
 /** @typedef {{ headline: string, detail: string, call?: string }} Words `call` is the button that leads to the form. */
 
 /** @type {Record<Wire.Pattern, { revise: (view: Wire.View) => string, judge: (view: Wire.View) => Words }>} */
@@ -80,11 +82,51 @@ function yourTurn(view) {
 }
 
 /**
- * @param {Wire.View} view
+ * @param {Wire.Entry[]} entries
+ * @param {string} name A critic who has replied in the open round.
+ */
+const satItOut = (entries, name) =>
+  entries.findLast(({ author, kind }) => author === name && ["critique", "verdict", "abstain"].includes(kind))?.kind ===
+  "abstain";
+
+/** @param {Room} room */
+function answersSoFar(room) {
+  const { roster, posted, you, under_review } = room.view;
+  const satOut = posted.filter((name) => satItOut(room.entries, name));
+  const count = `${posted.length - satOut.length} of ${roster.length} answered draft ${under_review} so far`;
+  // Only the entries tell an answer from an abstention.
+  if (!room.caughtUp) return "";
+  const yours = satOut.includes(you.name) ? "You sat this round out. " : posted.includes(you.name) && "Yours is in. ";
+  return `${yours || ""}${count}${satOut.length ? `, and ${satOut.length} sat out` : ""}.`;
+}
+
+/**
+ * What the banner adds about the present round, whoever's turn it is.
+ * @param {Room} room
+ * @returns {(string | false)[]}
+ */
+function circumstances({ view, awaited }) {
+  const { phase, objection, round, roster, you, can } = view;
+  const open = phase === "checking" || phase === "critiquing";
+  const late = open && you.roles.includes("critic") && !roster.includes(you.name);
+  const objectors = view.ledger.filter((item) => item.round === round).map(({ critic }) => critic);
+  const objected = objection && phase === "revising";
+  return [
+    open && objection && !awaited && `This is the last call: FINAL names draft ${view.under_review}.`,
+    phase === "critiquing" && view.settings.blind && "The round is blind: answers stay sealed until it closes.",
+    late && "You came after this round began, so you join in at the next draft, if there is one.",
+    objected && `${listed(objectors) || "A critic"} objected to FINAL on draft ${view.under_review}.`,
+    objected && can.complete && "The room’s menu lets you finish despite that.",
+  ];
+}
+
+/**
+ * @param {Room} room
  * @returns {Words}
  */
-function waiting(view) {
-  const { phase, roster, posted, you } = view;
+function waiting(room) {
+  const { view } = room;
+  const { phase, you } = view;
   if (!view.waiting_on.length) {
     const role = vacantRole(phase);
     if (!role) return { headline: plainly(phase), detail: "" };
@@ -93,14 +135,11 @@ function waiting(view) {
       : "The convener must give somebody";
     return { headline: `Waiting for ${role}`, detail: `${who} that role before the run can go on.` };
   }
-  const draft = `draft ${view.under_review ?? view.draft}`;
-  const late = you.roles.includes("critic") && !roster.includes(you.name) ? " You join in at the next draft." : "";
-  const thanks = posted.includes(you.name) ? "Yours is in. " : "";
   /** @type {Record<string, string>} */
   const details = {
     gathering: "The first draft is on its way.",
-    checking: `The checks on ${draft} come first.`,
-    critiquing: `${thanks}${posted.length} of ${roster.length} answered ${draft} so far.${late}`,
+    checking: `Draft ${view.under_review} is being checked.`,
+    critiquing: answersSoFar(room),
     escalated: `${view.escalation ? escalationWords(view.escalation) : ""} The convener must rule.`,
     bridging: "The findings are being turned into directives.",
     revising: `Draft ${view.draft + 1} is on its way.`,
@@ -109,10 +148,11 @@ function waiting(view) {
 }
 
 /**
- * @param {import("./room.js").Room} room
+ * @param {Room} room
  * @returns {Words & { tone: Tone, symbol: string }}
  */
-export function standing({ view, awaited, standing: connection }) {
+export function standing(room) {
+  const { view, awaited, standing: connection } = room;
   if (connection === "removed") {
     const detail = "Ask the convener if this is a mistake. What you typed is still here to copy.";
     return { headline: "You are no longer in this room", detail, tone: "bad", symbol: "stop" };
@@ -127,14 +167,14 @@ export function standing({ view, awaited, standing: connection }) {
     return { headline: "Your link has stopped working", detail, tone: "bad", symbol: "stop" };
   }
   if (view.end) {
-    const { label, why, tone, symbol } = ending(view.end, view.pattern);
-    const open = view.end.open.length ? ` ${counted(view.end.open.length, "MUST-FIX is", "MUST-FIXes are")} open.` : "";
+    const { label, why, tone, symbol } = ending(view.end, view.pattern, lastClosedRound(room.entries, view.run));
     const result = view.end.draft && !view.end.approved ? ` The result is draft ${view.end.draft}.` : "";
-    return { headline: label, detail: why + result + open, tone, symbol };
+    return { headline: label, detail: why + result, tone, symbol };
   }
-  if (!awaited) return { ...waiting(view), tone: "plain", symbol: "clock" };
-  const words = yourTurn(view);
+  const words = awaited ? yourTurn(view) : waiting(room);
+  const nudged = awaited && view.nudged.includes(view.you.name) && "You have been nudged.";
+  const detail = [nudged, words.detail, ...circumstances(room)].filter(Boolean).join(" ");
+  if (!awaited) return { ...words, detail, tone: "plain", symbol: "clock" };
   const headline = `Your turn, ${isolated(view.you.name)}: ${words.headline}`;
-  const nudged = view.nudged.includes(view.you.name) ? "You have been nudged. " : "";
-  return { ...words, headline, detail: nudged + words.detail, tone: "accent", symbol: "pen" };
+  return { ...words, headline, detail, tone: "accent", symbol: "pen" };
 }

@@ -2,6 +2,7 @@
 import { asRefusal, isPassing, promptly } from "../net/api.js";
 import { card, saying } from "../room/cards.js";
 import { askWithLine } from "../room/convening.js";
+import { absenceWarning } from "../room/foresight.js";
 import { ask, onSubmit } from "../ui/dialog.js";
 import { attrs, button, el, fill, said } from "../ui/dom.js";
 import { isInSight, noSubmitOnEnter, readFields, showRefusal } from "../ui/fields.js";
@@ -18,6 +19,7 @@ import { notice } from "../ui/pieces.js";
  * @property {(values: Values, pressed: string) => Wire.Post} compose `pressed` is the value of the submit button.
  * @property {string} [subject] The part or the check that it is for.
  * @property {string} [previewed] What the post is called, if it is previewed first: a critic has only one.
+ * @property {(data: any) => string | false} [caution] What its preview warns of, given the data as understood.
  * @property {(post: Wire.Post) => { title: string, content: Child, confirm: string } | null} [doubt] What to ask
  *   before a post that may not be meant.
  */
@@ -61,7 +63,7 @@ export class AnswerForm extends HTMLElement {
    * @param {Room} room
    * @param {Answer} answer
    */
-  constructor(room, { content, compose, subject, previewed, doubt }) {
+  constructor(room, { content, compose, subject, previewed, caution, doubt }) {
     super();
     const { about } = room.view.turn;
     this.#room = room;
@@ -73,7 +75,7 @@ export class AnswerForm extends HTMLElement {
     if (!previewed) noSubmitOnEnter(this.form);
     onSubmit(this.form, (values, submitter) => {
       const post = { ...compose(values, submitter?.getAttribute("value") ?? ""), about };
-      if (previewed) return this.#preview(post, previewed);
+      if (previewed) return this.#preview(post, previewed, caution);
       const question = doubt?.(post);
       if (!question) return this.#send(post);
       return ask({ ...question, cancel: "Keep editing", action: () => this.#send(post), owner: this });
@@ -102,8 +104,9 @@ export class AnswerForm extends HTMLElement {
   /**
    * @param {Wire.Post} post
    * @param {string} what
+   * @param {Answer["caution"]} caution
    */
-  async #preview(post, what) {
+  async #preview(post, what, caution) {
     const room = this.#room;
     const shown = el("div.stack");
     /** @param {Wire.Understood | null} understood */
@@ -111,6 +114,8 @@ export class AnswerForm extends HTMLElement {
       const content = saying(/** @type {any} */ (understood ?? post)) ?? { body: said("pre", understood?.text) };
       const unchecked = "The server cannot check it just now. It is sent when the connection returns.";
       const warnings = understood?.warnings.map(({ message }) => message) ?? [unchecked];
+      const cautioned = caution?.((understood ?? post).data);
+      if (cautioned) warnings.push(cautioned);
       fill(shown, card(room.view.you.name, content), ...warnings.map((warning) => notice("warn", warning)));
     };
     const asking = room.call("POST", "/preview", post);
@@ -163,6 +168,7 @@ export function abstainButton(room) {
   const { can, turn } = room.view;
   const explains = "You keep your seat and are recorded as absent from this round. That never counts as a pass.";
   const question = { title: "Sit this round out?", explains, label: "Reason (optional)", confirm: "Sit it out" };
-  const abstain = () => askWithLine(room, question, "abstain", "reason", {}, turn.about);
+  const abstain = () =>
+    askWithLine(room, { ...question, warns: absenceWarning(room) }, "abstain", "reason", {}, turn.about);
   return can.abstain && button("Sit this round out", abstain, ".quiet.small.abstain");
 }

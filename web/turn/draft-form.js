@@ -2,6 +2,7 @@
 import { api, asRefusal } from "../net/api.js";
 import { bullets, labelled } from "../room/judgments.js";
 import { pour, renderedBlocks } from "../room/prose.js";
+import { rulingRecalled } from "../room/scorecard.js";
 import { ask } from "../ui/dialog.js";
 import { attrs, el, fill, parts, said, template } from "../ui/dom.js";
 import { clearRefusal, control, edited, field, oneLine, refusalNote, showRefusal } from "../ui/fields.js";
@@ -163,7 +164,16 @@ export function draftForm(room, partName) {
 
   return new AnswerForm(room, {
     subject: partName,
-    content: [directives, note?.content, ...earlierParts, first, field("Label (optional)", label), content, buttons],
+    content: [
+      rulingRecalled(room.view),
+      directives,
+      note?.content,
+      ...earlierParts,
+      first,
+      field("Label (optional)", label),
+      content,
+      buttons,
+    ],
     compose(values) {
       const data = {
         draft: turn.draft,

@@ -1,12 +1,28 @@
 // The creator's call for the end, with the chance to decline what is still owed an answer.
 import { withCode } from "../room/inline-code.js";
 import { ask } from "../ui/dialog.js";
-import { el, said } from "../ui/dom.js";
+import { attrs, el, said } from "../ui/dom.js";
 import { field, lineBox, oneLine, select, writeFields } from "../ui/fields.js";
-import { who } from "../ui/pieces.js";
+import { notice, who } from "../ui/pieces.js";
 import { answerNote } from "./answer-form.js";
 
 /** @import { Room } from "../room/room.js" */
+/** @import { Values } from "../ui/fields.js" */
+
+/**
+ * FINAL names a draft that has been posted, so it takes nothing from the editor.
+ * @param {Room} room
+ * @param {Values} begun What the form for the next draft holds.
+ */
+function leftOut(room, begun) {
+  const { turn, drafts } = room.view;
+  const posted = (turn.reviewed ?? drafts.at(-1))?.entries.map((seq) => room.entry(seq)?.body ?? "").join("\n\n") ?? "";
+  const edited = typeof begun.body === "string" && begun.body !== posted.replace(/\r\n?/g, "\n");
+  const took = Object.entries(begun).some(([name, value]) => name.startsWith("stance:") && value === "took");
+  const what = edited ? "the changes in your editor" : "the answers that you marked Took";
+  const words = `FINAL leaves out ${what}. To have them read, cancel and post draft ${turn.draft} first.`;
+  return (edited || took) && notice("warn", words);
+}
 
 /** @param {Room} room */
 export function callFinal(room) {
@@ -17,16 +33,19 @@ export function callFinal(room) {
     can.final.toReversed().map((draft) => [draft, `Draft ${draft}`]),
   );
   const reasons = owed.map(({ critic, must_fix }) =>
-    el(
-      "label.field",
-      el("span", "Why you decline ", who(critic), el("em", "optional")),
-      said("small", withCode(must_fix)),
-      lineBox(`reason:${critic}`),
+    attrs(
+      el(
+        "label.field",
+        el("span", "Why you decline ", who(critic), el("em", "optional")),
+        said("small", withCode(must_fix)),
+        lineBox(`reason:${critic}`),
+      ),
+      { "data-field": "answers", "data-about": critic },
     ),
   );
   const explains = "The critics get one last round to object. If nobody does, the run ends with this draft.";
-  const content = el("div.stack", el("p", explains), field("Finish with", drafts), reasons);
-  const begun = room.notes.read(answerNote(turn)) ?? {};
+  const begun = (turn.action === "draft" && room.notes.read(answerNote(turn))) || {};
+  const content = el("div.stack", el("p", explains), leftOut(room, begun), field("Finish with", drafts), reasons);
   const declined = owed.filter(({ critic }) => begun[`stance:${critic}`] === "declined");
   writeFields(
     content,

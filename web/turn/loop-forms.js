@@ -1,10 +1,10 @@
 // A loop's other turns: a checker's evidence, and the convener's bridge and ruling.
 import { unfinished } from "../net/api.js";
-import { findings, labelled } from "../room/judgments.js";
+import { bySeverity, criteria, findings, labelled, tallyWords } from "../room/judgments.js";
 import { attrs, button, el, said } from "../ui/dom.js";
 import { control, eachLine, edited, field, lineBox, oneLine } from "../ui/fields.js";
 import { actions, notice } from "../ui/pieces.js";
-import { escalationWords, plainly } from "../ui/words.js";
+import { escalationWords, listed, plainly } from "../ui/words.js";
 import { AnswerForm } from "./answer-form.js";
 import { group, linesBox, passOrFail } from "./verdict-form.js";
 
@@ -34,17 +34,32 @@ export function evidenceForm(room, check) {
   });
 }
 
-/** @param {Wire.View} view */
-function whatFailed({ scorecard }) {
-  const failed = (scorecard?.rounds.at(-1)?.checks ?? []).filter(({ pass }) => !pass);
-  const remaining = scorecard?.remaining ?? [];
+/**
+ * What the round just closed found, and the same as lines that directives can start from.
+ * @param {Wire.View} view
+ */
+function whatFailed({ scorecard, settings }) {
+  const { checks = [], verdicts = [], absent = [], dropped = [], tally } = scorecard?.rounds.at(-1) ?? {};
+  const failed = checks.filter(({ pass }) => !pass);
+  const missing = (settings.evidence ?? []).filter((name) => !checks.some(({ check }) => check === name));
+  const unreported = missing.map((name) => `The check ${name} was not reported.`);
+  const scored = verdicts.flatMap((verdict) => verdict.criteria).filter(({ pass }) => !pass);
+  const found = bySeverity(verdicts.flatMap((verdict) => verdict.findings));
+  const unheard = [...absent, ...dropped];
   const shown = [
+    tally && el("p.muted", tallyWords(tally), unheard.length > 0 && ` · nothing from ${listed(unheard)}`),
     ...failed.map(({ check, detail }) => said("pre", `${check}: ${detail ?? "failed"}`)),
-    findings(remaining),
+    ...unreported.map((words) => said("p", words)),
+    criteria(scored),
+    findings(found),
   ];
   return {
-    content: shown.some(Boolean) && el("div.recall", labelled("What the round found", shown)),
-    lines: [...failed.map(({ check, detail }) => oneLine(detail ?? "") ?? check), ...remaining.map(({ text }) => text)],
+    content: shown.some(Boolean) && el("div.recall", labelled("What the round found", el("div.stack.tight", shown))),
+    lines: [
+      ...failed.map(({ check, detail }) => `The check ${check} failed${detail ? `: ${oneLine(detail)}` : "."}`),
+      ...unreported,
+      ...found.map(({ location, text }) => (location ? `[${location}] ${text}` : text)),
+    ],
   };
 }
 
@@ -80,6 +95,9 @@ const RULINGS = {
   abandon: ["Abandon", "The run ends, and the work is given up."],
 };
 
+const NO_ACCEPT =
+  "You cannot accept this draft: a security fault stands until a later round, with every check and verdict in, raises none.";
+
 /** @param {Room} room */
 export function rulingForm(room) {
   const { can, escalation } = room.view;
@@ -94,8 +112,8 @@ export function rulingForm(room) {
     content: [
       escalation && notice("warn", el("strong", escalationWords(escalation)), why),
       whatFailed(room.view).content,
-      group("Your ruling", "ruling", options),
-      field("Why", lineBox("reason")),
+      group("Your ruling", "ruling", options, !can.rule.includes("accept") && el("p.muted", NO_ACCEPT)),
+      field("Why", lineBox("reason"), "Everyone reads this, the creator too."),
       submit("Post the ruling"),
     ],
     compose({ ruling, reason }) {

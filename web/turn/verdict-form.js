@@ -1,10 +1,9 @@
 // A loop critic's form, for each of the three kinds of verdict. Nothing in it is chosen beforehand.
 import { unfinished } from "../net/api.js";
-import { filledRows } from "../pages/run-settings.js";
 import { labelled } from "../room/judgments.js";
 import { rubricList } from "../room/scorecard.js";
 import { attrs, el, said, template } from "../ui/dom.js";
-import { choice, eachLine, field, lineBox, oneLine } from "../ui/fields.js";
+import { choice, control, eachLine, field, lineBox, oneLine } from "../ui/fields.js";
 import { fold, passTag, tag } from "../ui/pieces.js";
 import "../ui/row-list.js";
 import { AnswerForm, abstainButton } from "./answer-form.js";
@@ -15,13 +14,13 @@ import { AnswerForm, abstainButton } from "./answer-form.js";
 /** @typedef {{ content: Child[], read: (values: Values) => Partial<Wire.Verdict> }} Kind */
 
 const FINDINGS = template(`
-  <fieldset data-field="findings"><legend>Findings</legend><small>Each fault, where it is, and its fix.</small>
+  <fieldset data-field="findings"><legend>Findings</legend><small>Each fault, where it is, and its fix. A security fault is always a blocker.</small>
     <row-list name="findings" noun="a finding"><template>
       <select name="severity" aria-label="Severity">
         <option value="major">Major</option><option value="blocker">Blocker</option>
         <option value="minor">Minor</option><option value="nit">Nit</option>
       </select>
-      <input name="location" dir="auto" aria-label="Where" placeholder="Where">
+      <input name="location" data-optional dir="auto" aria-label="Where" placeholder="Where">
       <label class="check"><input type="checkbox" name="security">Security</label>
       <textarea name="text" class="line whole" rows="1" dir="auto" aria-label="Fault and fix" placeholder="The fault, and its fix"></textarea>
     </template></row-list>
@@ -49,14 +48,46 @@ export const group = (legend, fields, ...content) =>
 export const linesBox = (name, rows = 2) => attrs(el("textarea"), { name, rows, dir: "auto" });
 
 /**
- * Plain instructions, one on each line. As in a typed verdict, a line that begins SECURITY is a blocker.
+ * Plain instructions, one on each line. As in a typed verdict, a line that begins SECURITY is a blocker, with or
+ * without a bullet. Where a criterion is called Security, only capitals make the tag.
  * @param {string} text
+ * @param {Wire.Criterion[]} rubric
  * @returns {Wire.Finding[]}
  */
-const instructions = (text) =>
-  eachLine(text).map((line) => {
-    const bare = line.replace(/^SECURITY\s*:\s*/i, "");
+function instructions(text, rubric = []) {
+  const isCriterion = rubric.some(({ name }) => name.toLowerCase() === "security");
+  const tagged = new RegExp("^[*_]*(?:SECURITY[*_]*\\s*[:：]|\\[SECURITY\\]:?)[*_]*\\s*", isCriterion ? "" : "i");
+  return eachLine(text).map((typed) => {
+    const line = typed.replace(/^(?:[-*+•–]|\d+[.)])\s+/, "");
+    const bare = line.replace(tagged, "");
+    if (!bare) throw unfinished("findings", "A line says SECURITY, but not what the fault is.");
     return { severity: bare === line ? "major" : "blocker", security: bare !== line, location: null, text: bare };
+  });
+}
+
+function findingsList() {
+  const list = FINDINGS();
+  list.querySelector("row-list")?.addEventListener("input", ({ target }) => {
+    const row = target instanceof Element && target.closest(".row");
+    if (row && control(row, "security").checked) control(row, "severity").value = "blocker";
+  });
+  return list;
+}
+
+/**
+ * Only a row that is just as it was added is left out. Any other was meant, and may be what fails the draft.
+ * @param {Values[]} rows
+ * @returns {Wire.Finding[]}
+ */
+const filledFindings = (rows) =>
+  rows.flatMap(({ severity, security, ...typed }, index) => {
+    const [location, text] = [oneLine(typed.location), oneLine(typed.text)];
+    if (text) return { severity: security ? "blocker" : severity, security, location, text };
+    if (severity === "major" && !security && !location) return [];
+    throw unfinished(
+      `findings/${index}/text`,
+      "This finding has no words yet. Give its fault and fix, or remove its row.",
+    );
   });
 
 const INSTRUCTIONS_HELP = "One on each line. Begin a line with SECURITY: if it is a security fault.";
@@ -84,7 +115,7 @@ function byCriteria({ rubric = [] }) {
         if (!result) throw unfinished(`criterion:${index}`, "Choose Pass or Fail for this criterion.");
         return { name, pass: result === "pass", reason: oneLine(values[`reason:${index}`]) };
       }),
-      findings: instructions(values.findings),
+      findings: instructions(values.findings, rubric),
     }),
   };
 }
@@ -93,12 +124,13 @@ function byCriteria({ rubric = [] }) {
  * @param {Wire.Settings} settings
  * @returns {Kind}
  */
-function graded({ rubric, min_score }) {
+function graded(settings) {
+  const { rubric, min_score } = settings;
   const score = attrs(el("input.score"), { name: "score", inputmode: "numeric", autocomplete: "off" });
   return {
     content: [
-      rubric && fold("The rubric", () => rubricList(rubric)),
-      FINDINGS(),
+      rubric && fold("The rubric", () => rubricList(settings)),
+      findingsList(),
       field("What you inspected", lineBox("evidence")),
       field("Score", score, `From 0 to 100. A pass needs ${min_score}.`),
       group("Verdict", "pass", passOrFail("verdict", "Verdict")),
@@ -106,15 +138,7 @@ function graded({ rubric, min_score }) {
     read(values) {
       const typed = values.score.normalize("NFKC").trim();
       if (!/^\d{1,3}$/.test(typed)) throw unfinished("score", "Give a whole number from 0 to 100.");
-      const rows = filledRows(values.findings).filter(({ text, location }) => text || location);
-      if (rows.some(({ text }) => !text))
-        throw unfinished("findings", "A finding has a place, but no fault or fix yet.");
-      const findings = rows.map(({ severity, security, location, text }) => ({
-        severity,
-        security,
-        location: location || null,
-        text,
-      }));
+      const findings = filledFindings(values.findings);
       return { score: Number(typed), findings, evidence: oneLine(values.evidence) };
     },
   };
@@ -124,22 +148,30 @@ function graded({ rubric, min_score }) {
  * @param {Wire.Settings} settings
  * @returns {Kind}
  */
-function decision({ states = { pass: "good", fail: "weak" }, rubric }) {
+function decision(settings) {
+  const { states = { pass: "good", fail: "weak" }, rubric } = settings;
   const words = choice("verdict", "Decision", [
     ["pass", states.pass, "good"],
     ["fail", states.fail, "bad"],
   ]);
   return {
     content: [
-      rubric && fold("The rubric", () => rubricList(rubric)),
+      rubric && fold("The rubric", () => rubricList(settings)),
       group("Decision", "pass state", words),
       field("What to change", linesBox("findings", 3), INSTRUCTIONS_HELP),
     ],
     read: (values) => ({
       state: values.verdict === "pass" ? states.pass : states.fail,
-      findings: instructions(values.findings),
+      findings: instructions(values.findings, rubric),
     }),
   };
+}
+
+/** @param {Wire.Verdict} verdict As the server has understood it. */
+function unheededFixes({ pass, state, findings }) {
+  const asks = findings.some(({ severity }) => severity === "major" || severity === "blocker");
+  const words = `This ${state ? "decision" : "verdict"} passes the draft, which can then ship without the changes that you ask for.`;
+  return Boolean(pass) && asks && `${words} If they are required, go back and fail it.`;
 }
 
 /** @param {Room} room */
@@ -169,5 +201,6 @@ export function verdictForm(room) {
       return { kind: "verdict", data: { ...blank, ...data, ...read } };
     },
     previewed: "verdict",
+    caution: unheededFixes,
   });
 }

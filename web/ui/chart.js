@@ -4,7 +4,8 @@ import { attrs, el } from "./dom.js";
 /**
  * @param {string} title
  * @param {string[][]} series The name and the tone of each, from the bottom of a column up.
- * @param {{ round: number, values: number[] }[]} rounds
+ * @param {{ round: number, values: number[], lacking?: string | false }[]} rounds A round that has nothing to count
+ *   says why in `lacking`, since a zero would read as a result.
  * @param {{ top?: number, bar?: number }} [scale] With a `top`, values are scores. `bar` is the score to reach.
  */
 export function roundsChart(title, series, rounds, { top, bar } = {}) {
@@ -15,19 +16,22 @@ export function roundsChart(title, series, rounds, { top, bar } = {}) {
     element.style.setProperty("--share", String(value / highest));
     return element;
   };
-  const columns = rounds.map(({ round, values }) => {
+  const columns = rounds.map(({ round, values, lacking }) => {
     const segments = values.map(
       (value, index) => value > 0 && sized(el(`div.segment.${series[index][1]}`, value), value),
     );
     return el(
       "div.chart-column",
-      el("div.segments", total(values) ? segments : "0"),
+      el(
+        "div.segments",
+        lacking ? el("span.lacking", rounds.length > 5 ? "–" : lacking) : total(values) ? segments : "0",
+      ),
       el("span", rounds.length > 5 ? round : `Round ${round}`),
     );
   });
-  const inWords = rounds.map(({ round, values }) => {
+  const inWords = rounds.map(({ round, values, lacking }) => {
     const shares = values.flatMap((value, index) => (value > 0 ? `${series[index][0]} ${value}` : []));
-    return `Round ${round}: ${shares.join(", ") || "none"}.`;
+    return `Round ${round}: ${lacking || shares.join(", ") || (top ? "0" : "none")}.`;
   });
   const plot = el("div.plot", bar !== undefined && sized(el("div.bar", el("span", `bar ${bar}`)), bar), columns);
   return el(

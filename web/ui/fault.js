@@ -2,7 +2,7 @@
 //
 // A field answers to its control's `name`, or to the API's keys that its `data-field` lists. Where several controls
 // answer, as in a list of rows, it is the one whose value or `data-about` the refusal mentions. A control that may stay
-// blank in a filled row is `data-optional`.
+// blank in a filled row is `data-optional`. A form's own check may name one box of one row, as `findings/0/text`.
 
 /** @typedef {HTMLInputElement} Control */
 
@@ -79,6 +79,13 @@ function culprit(all, { code, message, field }) {
  */
 export function findFault(form, refusal) {
   const key = CSS.escape(refusal.field ?? "");
+  const [, list = "", row = "", box = ""] = /^(\w+)\/(\d+)\/(\w+)$/.exec(refusal.field ?? "") ?? [];
+  const inRow = form.querySelectorAll(`row-list[name="${list}"] .row`)[Number(row)];
+  if (inRow)
+    return {
+      holder: inRow.closest(HOLDERS) ?? inRow,
+      control: /** @type {Control} */ (inRow.querySelector(`[name="${box}"]`)),
+    };
   const listing = [...form.querySelectorAll(`[data-field~="${key}"]`)].filter(isOffered);
   const named = [...form.querySelectorAll(`[name="${key}"]`)].filter((each) => !each.closest("row-list"));
   const fields = listing.length ? listing : named.filter(isOffered);

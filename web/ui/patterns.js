@@ -1,7 +1,6 @@
 // What the page says and offers differently in each pattern. The type check holds the table complete.
 import { plainly } from "./words.js";
 
-/** @import { Tone } from "./pieces.js" */
 /**
  * @typedef {object} Pattern
  * @property {string} name
@@ -25,7 +24,7 @@ const PATTERNS = {
       "It is approved when every critic passes. After two rounds the creator may call FINAL, a last chance to object.",
     ],
     criticSteps: [
-      "Read the draft.",
+      "Read the draft. If its round is under way, you start with the next one.",
       "Name the one thing that most needs fixing, or pass.",
       "The writer answers you and revises.",
     ],
@@ -43,7 +42,11 @@ const PATTERNS = {
       "A failed round goes back to the creator as directives. When the loop is stuck, the convener rules.",
       "A passed round is SHIP. Every other end is NO-SHIP.",
     ],
-    criticSteps: ["Read the draft.", "Pass or fail it, and say what to change.", "The writer revises until it passes."],
+    criticSteps: [
+      "Read the draft. If its round is under way, you start with the next one.",
+      "Pass or fail it, and say what to change.",
+      "The writer revises until it passes.",
+    ],
     results: "Scorecard",
     quotes: false,
     changeNote: false,
@@ -71,28 +74,3 @@ export const patternOf = (name) =>
     approved: () => ({ label: "Approved", why: "" }),
     unapproved: (how) => `${how}, not approved`,
   };
-
-/** @type {Record<string, [how: string, why: string, tone: Tone, symbol: string]>} */
-const UNAPPROVED = {
-  round_limit: ["Round limit reached", "The rounds ran out before everyone passed.", "warn", "limit"],
-  stop: ["Stopped", "The convener stopped the run.", "plain", "stop"],
-  timeout: ["Timed out", "The next draft did not come in time.", "bad", "clock"],
-  ruling: ["Ended by ruling", "The convener ruled on it.", "warn", "flag"],
-  abandoned: ["Abandoned", "The work was given up.", "plain", "stop"],
-  switched: ["Switched", "The work moved to another pattern.", "plain", "stop"],
-  final: ["Finished", "Nobody objected, but a critic did not pass or a MUST-FIX is still open.", "warn", "flag"],
-  all_pass: ["Finished", "Those who answered passed, but a critic left or a MUST-FIX is still open.", "warn", "flag"],
-};
-
-/**
- * How a run ended, in words that cannot be mistaken for an approval unless it was one.
- * @param {Wire.End} end
- * @param {Wire.Pattern} pattern
- * @returns {{ label: string, why: string, tone: Tone, symbol: string }}
- */
-export function ending(end, pattern) {
-  const { approved, unapproved } = patternOf(pattern);
-  if (end.approved) return { ...approved(end.draft), tone: "good", symbol: "check" };
-  const [how, why, tone, symbol] = UNAPPROVED[end.reason] ?? ["Ended", `${plainly(end.reason)}.`, "plain", "stop"];
-  return { label: unapproved(how), why, tone, symbol };
-}

@@ -64,7 +64,8 @@ export function table(caption, headings, rows) {
     "tr",
     headings.map((heading) => attrs(el("th", heading), { scope: "col" })),
   );
-  const line = (/** @type {Child[]} */ cells) => el("tr", ...cells.map((cell) => el("td", cell)));
+  const line = (/** @type {Child[]} */ cells) =>
+    el("tr", ...cells.map((cell, index) => attrs(el("td", el("div", cell)), { "data-heading": headings[index] })));
   const scroller = el("div.table", el("table", el("thead", head), el("tbody", rows.map(line))));
   return attrs(scroller, { role: "group", "aria-label": caption, tabindex: 0 });
 }

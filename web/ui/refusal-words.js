@@ -5,7 +5,7 @@ import { span } from "./words.js";
 
 /** What gives away a hint that teaches JSON or a typed form. */
 const FOR_TYPISTS =
-  /[{}[\]`<·#\n]|\bnull\b|\b[a-z]+_[a-z_]+\b|\b(header|preset|setting lists|NUDGE|STOP|DONE|SUGGEST|VERDICT|CRITERION)\b|\b(Took|Declined|MUST-FIX)[^.]*:/;
+  /[{}[\]`<·#\n]|\bnull\b|\b[a-z]+_[a-z_]+\b|\b(header|preset|setting lists|NUDGE|STOP|CAST|CONVENED|DONE|SUGGEST|VERDICT|CRITERION)\b|\b(Took|Declined|MUST-FIX)[^.]*:/;
 
 /** @type {Record<string, string>} What to do on the page, in place of such a hint. */
 const ADVICE = {
@@ -31,6 +31,7 @@ const ADVICE = {
 /** @type {[RegExp, string][]} Phrases of the API that have a plain twin. */
 const PHRASES = [
   [/end (the run|it) with STOP/, "stop the run"],
+  [/^[A-Z]{4,}( · \w+)? is for /, "This is for "],
   [/ A setting is cleared with null\./, ""],
   [/leave the AT line out/, "leave it blank"],
   [/Give the present password as `current`\. /, ""],

@@ -85,6 +85,26 @@ export const ROLE_DUTIES = {
   observer: "reads along",
 };
 
+/** @type {Record<string, string>} Settings whose keys are not what the forms call them. */
+const SETTING_NAMES = {
+  max_rounds: "most rounds",
+  turn_timeout_s: "time for a round",
+  creator_timeout_s: "time for a revision",
+  chat: "who may chat",
+  blind: "blind rounds",
+  preset: "kind of review",
+  min_score: "score to pass",
+  min_sources: "sources needed",
+  evidence: "checks",
+  states: "words of a decision",
+  hide_rubric: "hidden rubric",
+  on_limit: "what the round limit does",
+  bridge: "who writes the directives",
+};
+
+/** @param {string} key */
+export const settingName = (key) => SETTING_NAMES[key] ?? plainly(key).toLowerCase();
+
 /** @type {Record<Wire.Phase, string | null>} */
 const VACANT_ROLES = {
   gathering: "a creator",
