@@ -196,6 +196,8 @@ declare namespace Wire {
     draft: DraftNumber;
     good: string | null;
     must_fix: string | null;
+    /** Which of the places where `at` stands is meant, from 1. Left out, it is the first. */
+    occurrence?: number;
     pass: boolean;
     suggest: Array<string>;
   };
@@ -415,6 +417,8 @@ declare namespace Wire {
   };
   type Hits = {
     hits: Array<Hit>;
+    /** Whether there are more hits after these. */
+    more: boolean;
   };
   type Info = {
     /** Links would work on the server's own machine only. */
@@ -458,6 +462,8 @@ declare namespace Wire {
     draft: DraftNumber;
     id: string;
     must_fix: string;
+    /** Which of the places where `at` stands is meant, from 1. Left out, it is the first. */
+    occurrence?: number;
     open: boolean;
     repeated: boolean;
     round: RoundNumber;

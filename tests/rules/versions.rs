@@ -1,6 +1,6 @@
 //! Each run keeps the version of the rules that it began with, and a room folds in nothing that it cannot read.
 
-use critroom_engine::{Entry, Rules, Unreadable};
+use critroom_engine::{Code, Entry, Rules, Unreadable};
 use serde_json::json;
 
 use crate::table::{Table, replay};
@@ -15,6 +15,33 @@ fn a_new_run_is_played_by_today_s_rules_whatever_the_last_was() {
     let rules = |entry: &Entry| entry.data.as_ref().unwrap()["rules"].clone();
     assert_eq!([&table.entries[0], &table.entries[3]].map(rules), [json!(1), json!(2)]);
     replay(&table.entries).unwrap();
+}
+
+#[test]
+fn a_quote_is_judged_and_placed_by_the_rules_of_its_run() {
+    let critique = |rules, at: &str| {
+        let mut table = Table::try_with(CAST, json!({})).unwrap().by_rules(rules);
+        table.post("Bo", "DRAFT 1\nPay in 10–15 days. She is not able. Pay now.").unwrap();
+        let posted = table.post("Cy", &format!("CRITIQUE · draft 1\nMUST-FIX: Say when.\n{at}\nGOOD: Short."));
+        posted.map_err(|refusal| refusal.code)?;
+        replay(&table.entries).unwrap();
+        let Entry { data, text, .. } = &table.entries[2];
+        let occurrence = data.as_ref().unwrap().get("occurrence").cloned();
+        let view = table.room.view(&"Bo".into(), Default::default()).unwrap();
+        assert_eq!(json!(view.ledger[0]).get("occurrence"), occurrence.as_ref());
+        Ok((text.as_ref().unwrap().lines().nth(2).unwrap().to_owned(), occurrence))
+    };
+    let unplaced = |quote: &str| Ok((format!("AT: \"{quote}\""), None));
+    let second = Ok(("AT (occurrence 2): \"Pay\"".to_owned(), Some(json!(2))));
+    for (at, by_one, today) in [
+        ("AT: 10-15 days", Err(Code::QuoteNotFound), unplaced("10-15 days")),
+        ("AT: is notable", unplaced("is notable"), Err(Code::QuoteNotFound)),
+        ("**At (Occurrence 2):** Pay", unplaced("Pay"), second),
+        ("AT (occurrence 3): Pay", unplaced("Pay"), Err(Code::QuoteNotFound)),
+        ("AT (line 3): Pay", unplaced("Pay"), unplaced("Pay")),
+    ] {
+        assert_eq!((critique(Rules::ONE, at), critique(Rules::CURRENT, at)), (by_one, today), "{at}");
+    }
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod entry;
 pub mod event;
 mod kind;
 pub mod limits;
+pub mod markdown;
 mod member;
 pub mod message;
 mod name;

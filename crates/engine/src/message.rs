@@ -1,5 +1,7 @@
 //! What a member can post: each form as data. Names in a message are as the member spelled them.
 
+use std::num::NonZeroU32;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -100,7 +102,7 @@ pub struct Critique {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stance {
     Pass { good: Option<String> },
-    MustFix { text: String, at: Option<String>, good: String },
+    MustFix { text: String, at: Option<String>, occurrence: Option<NonZeroU32>, good: String },
 }
 
 /// A critique as the wire and the record spell it.
@@ -117,6 +119,10 @@ pub(crate) struct CritiqueFields {
     pub must_fix: Option<String>,
     #[serde(default)]
     pub at: Option<String>,
+    /// Which of the places where `at` stands is meant, from 1. Left out, it is the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<u32>, nullable = false, minimum = 1)]
+    pub occurrence: Option<NonZeroU32>,
     #[serde(default)]
     #[schema(required)]
     pub suggest: Vec<String>,
@@ -126,11 +132,11 @@ pub(crate) struct CritiqueFields {
 
 impl From<Critique> for CritiqueFields {
     fn from(Critique { draft, critic, stance, suggest }: Critique) -> Self {
-        let (must_fix, at, good) = match stance {
-            Stance::Pass { good } => (None, None, good),
-            Stance::MustFix { text, at, good } => (Some(text), at, Some(good)),
+        let (must_fix, at, occurrence, good) = match stance {
+            Stance::Pass { good } => (None, None, None, good),
+            Stance::MustFix { text, at, occurrence, good } => (Some(text), at, occurrence, Some(good)),
         };
-        Self { draft, critic, pass: must_fix.is_none(), must_fix, at, suggest, good }
+        Self { draft, critic, pass: must_fix.is_none(), must_fix, at, occurrence, suggest, good }
     }
 }
 
@@ -138,9 +144,10 @@ impl TryFrom<CritiqueFields> for Critique {
     type Error = &'static str;
 
     fn try_from(fields: CritiqueFields) -> Result<Self, Self::Error> {
+        let occurrence = fields.occurrence.filter(|_| fields.at.is_some());
         let stance = match (fields.pass, fields.must_fix, fields.at, fields.good) {
             (true, None, None, good) => Stance::Pass { good },
-            (false, Some(text), at, Some(good)) => Stance::MustFix { text, at, good },
+            (false, Some(text), at, Some(good)) => Stance::MustFix { text, at, occurrence, good },
             _ => return Err("a critique is a PASS, or a MUST-FIX with a GOOD"),
         };
         Ok(Self { draft: fields.draft, critic: fields.critic, stance, suggest: fields.suggest })

@@ -119,9 +119,10 @@ fn critique(Critique { draft, critic, stance, suggest }: &Critique, layout: Layo
         vec![header("CRITIQUE", [Some(format!("draft {draft}")), critic.as_ref().map(Name::to_string), pass])];
     let good = match stance {
         Stance::Pass { good } => good.as_ref(),
-        Stance::MustFix { text, at, good } => {
+        Stance::MustFix { text, at, occurrence, good } => {
             lines.push(format!("MUST-FIX: {text}"));
-            lines.extend(at.iter().map(|quote| format!("AT: \"{quote}\"")));
+            let place = occurrence.map(|number| format!(" (occurrence {number})")).unwrap_or_default();
+            lines.extend(at.iter().map(|quote| format!("AT{place}: \"{quote}\"")));
             Some(good)
         }
     };

@@ -304,6 +304,7 @@ fn must_fix(item: LedgerItem) -> AuditItem {
         seq,
         must_fix,
         at,
+        occurrence: _,
         status,
         answer,
         answer_seq,

@@ -53,6 +53,60 @@ async fn a_decline_is_found_by_the_words_of_the_must_fix_that_it_answers() {
 }
 
 #[tokio::test]
+async fn a_word_is_found_in_a_path_a_name_or_an_unspaced_sentence_and_without_its_accents() {
+    let server = Server::start().await;
+    let room = server.room_with(CIRCLE, json!({"settings": {"brief": "Written for beekeepers."}})).await;
+    let text = "Set deploy/prod/limits.yaml, Quota.refill and maxBurst at the café in Łódź. 请提交预算报告。会議の議事録です。";
+    let draft = room.say("Bo", &format!("DRAFT 1\n{text}")).await;
+    room.say("Ada", "The yaml has no limits. 预先计算。").await;
+    for (question, words) in [
+        ("limits.yaml", &["limits", "yaml"][..]),
+        ("refill", &["refill"]),
+        ("burst", &["maxBurst"]),
+        ("cafe lodz", &["café", "Łódź"]),
+        ("CAFE\u{301}", &["café"]),
+        ("预算", &["预算"]),
+        ("議事録", &["議事録"]),
+    ] {
+        let found = hits(&server, question).await;
+        assert_eq!((each(&found, "seq"), marked(&found[0])), (json!([draft]), words.to_vec()), "{question}");
+    }
+    assert_eq!(each(&hits(&server, "beekeeper").await, "kind"), json!(["convened"]));
+}
+
+#[tokio::test]
+async fn a_member_is_found_whose_name_is_a_common_word() {
+    let server = Server::start().await;
+    let room = server.room("Ada=convener, Bo=creator, Will=critic, Don=critic").await;
+    let draft = room.say("Bo", "DRAFT 1\nWe will set the price, and don't round it.").await;
+    let will = room.say("Will", &must_fix(1, "The price is hidden.")).await;
+    let don = room.say("Don", &must_fix(1, "The price is high.")).await;
+    for (question, seq) in [("Will price", will), ("where was Will on prices?", will), ("don price", don)] {
+        assert_eq!(each(&hits(&server, question).await, "seq"), json!([seq]), "{question}");
+    }
+    assert_eq!(hits(&server, "where will we find the price?").await.as_array().unwrap().len(), 3);
+    assert_eq!(each(&hits(&server, "Will").await, "seq"), json!([will, 1, draft]));
+}
+
+#[tokio::test]
+async fn hits_come_in_pages_that_say_whether_there_are_more() {
+    let server = Server::start().await;
+    let room = server.room_with(CIRCLE, json!({"settings": {"blind": true}})).await;
+    room.say("Bo", "DRAFT 1: first").await;
+    for number in 0..50 {
+        room.say("Ada", &format!("Zeppelin {number}")).await;
+    }
+    room.say("Cy", &must_fix(1, "The zeppelin is odd.")).await;
+    let page = async |offset: usize| {
+        let page = server.get(&format!("/search?q=zeppelin&offset={offset}"), &server.token).await.expect(200).json();
+        (page["hits"].as_array().unwrap().len(), page["more"] == true)
+    };
+    assert_eq!((page(0).await, page(50).await), ((50, false), (0, false)), "a sealed critique is not counted");
+    room.say("Di", PASS).await;
+    assert_eq!((page(0).await, page(50).await, page(usize::MAX).await), ((50, true), (1, false), (0, false)));
+}
+
+#[tokio::test]
 async fn what_is_sealed_neither_matches_nor_moves_the_hits() {
     let server = Server::start().await;
     let room = server.room_with(CIRCLE, json!({"settings": {"blind": true}})).await;
@@ -82,8 +136,17 @@ async fn the_last_word_of_the_largest_draft_is_found() {
 async fn a_question_is_only_ever_words() {
     let server = Server::start().await;
     server.room(CIRCLE).await.say("Cy", "See example.org/it's\\here and \u{1}this\u{2}.").await;
-    for question in ["a & !b | (c:*", "'; DROP TABLE entries; --", "example.org/it's\\here", "\\", "the", "李雷", "<b>"]
-    {
+    for question in [
+        "a & !b | (c:*",
+        "'; DROP TABLE entries; --",
+        "example.org/it's\\here",
+        "\\",
+        "the",
+        "李雷",
+        "<b>",
+        "\u{5b0}",
+        "ﷺ",
+    ] {
         ask(&server, &server.token, question).await.expect(200);
     }
     assert_eq!(marked(&hits(&server, "see").await[0]), ["See"]);

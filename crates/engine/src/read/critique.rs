@@ -1,5 +1,7 @@
 //! CRITIQUE: its lines, and the rules on what it says.
 
+use std::num::NonZeroU32;
+
 use super::{
     Notes,
     header::{Header, Opens, verdict_line},
@@ -177,12 +179,21 @@ pub(super) fn read(header: &Header, above: &[Line], below: &[Line], notes: &mut 
     let mut quotes = quotes.items().map(|quote| unquoted(quote.strip_prefix("> ").map_or(quote, trim)));
     let at = quotes.next().filter(|quote| !quote.is_empty()).map(str::to_owned);
     quotes.for_each(|quote| notes.leave_out(quote));
+    let at_line = below.iter().find(|line| field(&line.text).is_some_and(|(field, _)| field == Field::At));
+    let occurrence = at_line.and_then(|line| occurrence_on(&line.text));
     let parts = suggestions.pieces.iter().flat_map(|piece| match piece.listed {
         true => vec![piece.text.as_str()],
         false => split_at_semicolons(&piece.text),
     });
     let suggest = parts.map(str::to_owned).collect();
-    finish(CritiqueFields { draft: header.draft, critic, pass, must_fix, at, suggest, good }, notes)
+    finish(CritiqueFields { draft: header.draft, critic, pass, must_fix, at, occurrence, suggest, good }, notes)
+}
+
+/// The number in `AT (occurrence 2):`. Any other remark, such as `(line 2)`, names no occurrence.
+fn occurrence_on(line: &str) -> Option<NonZeroU32> {
+    let label = line.split(words::is_colon).next()?;
+    let (remark, _) = label.split_once('(')?.1.split_once(')')?;
+    trim(keyword(trim(remark), "occurrence")?).parse().ok()
 }
 
 /// What a header says after the draft's number.

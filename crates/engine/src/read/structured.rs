@@ -20,7 +20,7 @@ use crate::{
 const KINDS: [(&str, &[&str]); 19] = [
     ("chat", &["text"]),
     ("draft", &["draft", "label", "answers", "part"]),
-    ("critique", &["draft", "critic", "pass", "must_fix", "at", "suggest", "good"]),
+    ("critique", &["draft", "critic", "pass", "must_fix", "at", "occurrence", "suggest", "good"]),
     ("final", &["draft", "answers"]),
     ("abstain", &["reason"]),
     ("nudge", &["name"]),

@@ -2,6 +2,8 @@
 //!
 //! Nothing here bears on a new run.
 
+pub(crate) mod quote;
+
 use crate::rules::Defaults;
 
 pub(crate) const DEFAULTS: Defaults = Defaults { circle_rounds: 5, loop_rounds: 3, min_score: 85 };

@@ -1,5 +1,7 @@
 //! The room view: what one member may know and do now.
 
+use std::num::NonZeroU32;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -118,6 +120,10 @@ pub struct LedgerItem {
     pub seq: Seq,
     pub must_fix: String,
     pub at: Option<String>,
+    /// Which of the places where `at` stands is meant, from 1. Left out, it is the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<u32>, nullable = false, minimum = 1)]
+    pub occurrence: Option<NonZeroU32>,
     pub status: Status,
     pub answer: Option<String>,
     /// The entry that last answered it.

@@ -13,7 +13,7 @@ use crate::{
     node::Node,
     refused::{Refused, Result},
     room::Seat,
-    search::{self, Hit},
+    search::{self, Hits},
     store::RefusedPost,
     tokens::Claims,
 };
@@ -50,11 +50,9 @@ pub(super) struct Refusals {
 pub(super) struct Question {
     /// A question, or some words.
     q: String,
-}
-
-#[derive(Serialize, ToSchema)]
-pub(super) struct Hits {
-    hits: Vec<Hit>,
+    /// How many hits to pass over.
+    #[serde(default)]
+    offset: usize,
 }
 
 /// Posts as they were sent, where that is not their canonical text
@@ -112,7 +110,7 @@ pub(super) async fn refusals(seat: Seat) -> Result<Json<Refusals>> {
 pub(super) async fn search(
     State(node): State<Arc<Node>>,
     account: Account,
-    Query(Question { q }): Query<Question>,
+    Query(Question { q, offset }): Query<Question>,
 ) -> Result<Json<Hits>> {
     let hint = "Ask in a few words, such as: where did we decline something about pricing?";
     if q.trim().is_empty() || q.contains('\0') {
@@ -123,5 +121,5 @@ pub(super) async fn search(
         return Err(Refused::new(Code::TooLarge, message, hint).field("q"));
     }
     let claims = Claims::Account { account: account.name.clone(), session: account.session };
-    Ok(Json(Hits { hits: search::search(&node, &account.name, &claims, &q).await? }))
+    search::search(&node, &account.name, &claims, &q, offset).await.map(Json)
 }

@@ -33,6 +33,7 @@ pub(crate) use self::{
     nodes::Hint,
     receipts::{Key, short_hash},
     refusals::RefusedPost,
+    search::{Match, Passage},
     writer::Queued,
 };
 use crate::{

@@ -6,13 +6,23 @@ use uuid::Uuid;
 use super::{Store, Stored, number, seq};
 use crate::refused::Result;
 
+/// A piece of an entry's text.
+pub(crate) struct Passage {
+    pub(crate) seq: Seq,
+    pub(crate) part: i32,
+    pub(crate) text: String,
+    /// A text search vector.
+    pub(crate) words: String,
+}
+
 /// A passage that holds some of a question's words.
 pub(crate) struct Match {
     pub(crate) room: Uuid,
     pub(crate) seq: Seq,
     pub(crate) part: i32,
-    /// How many of the words.
-    pub(crate) words: i64,
+    /// How many of the question's terms it holds, and how many of its names.
+    pub(crate) terms: i64,
+    pub(crate) names: i64,
 }
 
 impl Store {
@@ -27,67 +37,57 @@ impl Store {
         Ok(rows.into_iter().map(|(room, covered, head)| (room, seq(covered), seq(head))).collect())
     }
 
-    /// Adds passages, each with its entry and its place in it. With them the index covers the room up to `covered`.
-    pub(crate) async fn add_passages(&self, room: Uuid, passages: &[(Seq, i32, String)], covered: Seq) -> Result<()> {
+    /// With these passages the index covers the room up to `covered`.
+    pub(crate) async fn add_passages(&self, room: Uuid, passages: &[Passage], covered: Seq) -> Result<()> {
         let query = sqlx::query(
-            "WITH covering AS (UPDATE rooms SET searchable_to = greatest(searchable_to, $5) WHERE id = $1)
-             INSERT INTO passages (room, seq, part, passage)
-             SELECT $1, unnest($2::bigint[]), unnest($3::integer[]), unnest($4::text[]) FROM rooms WHERE id = $1
+            "WITH covering AS (UPDATE rooms SET searchable_to = greatest(searchable_to, $6) WHERE id = $1)
+             INSERT INTO passages (room, seq, part, passage, words)
+             SELECT $1, unnest($2::bigint[]), unnest($3::integer[]), unnest($4::text[]), unnest($5::text[])::tsvector
+             FROM rooms WHERE id = $1
              ON CONFLICT DO NOTHING",
         )
         .bind(room)
-        .bind(passages.iter().map(|passage| number(passage.0)).collect::<Vec<_>>())
-        .bind(passages.iter().map(|passage| passage.1).collect::<Vec<_>>())
-        .bind(passages.iter().map(|passage| passage.2.as_str()).collect::<Vec<_>>())
+        .bind(passages.iter().map(|passage| number(passage.seq)).collect::<Vec<_>>())
+        .bind(passages.iter().map(|passage| passage.part).collect::<Vec<_>>())
+        .bind(passages.iter().map(|passage| passage.text.as_str()).collect::<Vec<_>>())
+        .bind(passages.iter().map(|passage| passage.words.as_str()).collect::<Vec<_>>())
         .bind(number(covered));
         self.ask(query.execute(&self.pool)).await.map(drop)
     }
 
-    /// The stems of a question's words, less stop words, each quoted as a text search query.
-    pub(crate) async fn stems(&self, question: &str) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT tsvector_to_array(to_tsvector('english', $1))");
-        let stems: Vec<String> = self.ask(query.bind(question).fetch_one(&self.pool)).await?;
-        Ok(stems.iter().map(|stem| format!("'{}'", stem.replace('\\', "\\\\").replace('\'', "''"))).collect())
-    }
-
-    /// Each entry's best passage, those with the most of the words first. A rank depends on its own passage alone, so
-    /// what is sealed cannot move what is not.
+    /// Each entry's best passage, those with the most terms and then the most names first. Both are text search queries.
+    /// A rank depends on its own passage alone, so what is sealed cannot move what is not.
     pub(crate) async fn matches(
         &self,
         account: &str,
-        stems: &[String],
+        terms: &[String],
+        names: &[String],
         skip: usize,
         count: usize,
     ) -> Result<Vec<Match>> {
         let query = sqlx::query_as(
-            "SELECT room, seq, part, held FROM (
+            "SELECT room, seq, part, held, named FROM (
                  SELECT DISTINCT ON (room, seq) room, seq, part, ts_rank(words, $2::tsquery, 1) AS rank,
-                     (SELECT count(*) FROM unnest($3::text[]::tsquery[]) AS stem WHERE words @@ stem) AS held
+                     (SELECT count(*) FROM unnest($3::text[]::tsquery[]) AS term WHERE words @@ term) AS held,
+                     (SELECT count(*) FROM unnest($4::text[]::tsquery[]) AS name WHERE words @@ name) AS named
                  FROM passages WHERE words @@ $2::tsquery AND room IN (SELECT id FROM rooms WHERE account = $1)
                  ORDER BY room, seq, held DESC, rank DESC, part
-             ) AS best ORDER BY held DESC, rank DESC, seq DESC, room OFFSET $4 LIMIT $5",
+             ) AS best ORDER BY held DESC, named DESC, rank DESC, seq DESC, room OFFSET $5 LIMIT $6",
         );
-        let query = query.bind(account).bind(stems.join(" | ")).bind(stems).bind(skip as i64).bind(count as i64);
-        let rows: Vec<(Uuid, i64, i32, i64)> = self.ask(query.fetch_all(&self.pool)).await?;
-        Ok(rows.into_iter().map(|(room, number, part, words)| Match { room, seq: seq(number), part, words }).collect())
+        let query = query.bind(account).bind(terms.join(" | ")).bind(terms).bind(names);
+        let rows: Vec<(Uuid, i64, i32, i64, i64)> =
+            self.ask(query.bind(skip as i64).bind(count as i64).fetch_all(&self.pool)).await?;
+        let found = |(room, number, part, terms, names)| Match { room, seq: seq(number), part, terms, names };
+        Ok(rows.into_iter().map(found).collect())
     }
 
-    /// A match's entry less its body, and the words around the match, with each matching word between `marks`.
-    pub(crate) async fn headline(
-        &self,
-        found: &Match,
-        stems: &[String],
-        marks: [char; 2],
-    ) -> Result<Option<(Stored, String)>> {
+    /// A match's entry less its body, and the text of its passage.
+    pub(crate) async fn passage(&self, found: &Match) -> Result<Option<(Stored, String)>> {
         let query = sqlx::query_as(
-            "SELECT entry, ts_headline('english', passage, $4::tsquery, $5) FROM passages JOIN entries USING (room, seq)
-             WHERE room = $1 AND seq = $2 AND part = $3",
+            "SELECT entry, passage FROM passages JOIN entries USING (room, seq) WHERE room = $1 AND seq = $2 AND part = $3",
         );
-        let [start, stop] = marks;
-        let options =
-            format!("StartSel={start}, StopSel={stop}, MaxFragments=2, MaxWords=30, MinWords=10, ShortWord=0");
-        let query = query.bind(found.room).bind(number(found.seq)).bind(found.part).bind(stems.join(" | "));
-        let row: Option<(String, String)> = self.ask(query.bind(options).fetch_optional(&self.pool)).await?;
-        Ok(row.map(|(json, headline)| (Stored::new(found.seq, json.into(), None), headline)))
+        let query = query.bind(found.room).bind(number(found.seq)).bind(found.part);
+        let row: Option<(String, String)> = self.ask(query.fetch_optional(&self.pool)).await?;
+        Ok(row.map(|(json, passage)| (Stored::new(found.seq, json.into(), None), passage)))
     }
 }

@@ -125,7 +125,7 @@ impl Page<'_> {
                 self.item(Mark::Pass, name, "PASS");
                 good.as_ref()
             }
-            Stance::MustFix { text, at, good } => {
+            Stance::MustFix { text, at, good, .. } => {
                 self.item(Mark::Fail, name, "");
                 self.field("MUST-FIX", text);
                 at.iter().for_each(|at| self.field("At", &format!("\"{at}\"")));

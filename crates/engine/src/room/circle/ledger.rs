@@ -44,7 +44,7 @@ impl Ledger {
     }
 
     pub(super) fn take_critique(&mut self, critiqued: &Critiqued, critic: &Name, round: RoundNumber, seq: Seq) {
-        let Stance::MustFix { text, at, .. } = &critiqued.said.stance else { return };
+        let Stance::MustFix { text, at, occurrence, .. } = &critiqued.said.stance else { return };
         let item = LedgerItem {
             id: format!("r{round}/{critic}"),
             critic: critic.clone(),
@@ -53,6 +53,7 @@ impl Ledger {
             seq,
             must_fix: text.clone(),
             at: at.clone(),
+            occurrence: *occurrence,
             status: Status::Unanswered,
             answer: None,
             answer_seq: None,

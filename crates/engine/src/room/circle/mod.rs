@@ -13,9 +13,10 @@ use super::{
     run::{Reply, Round, Run, Stage},
 };
 use crate::{
-    Code, Digest, DraftNumber, Event, Message, Name, Refusal, Role, RoundNumber, Seq,
+    Code, Digest, DraftNumber, Event, Message, Name, Refusal, Role, RoundNumber, Rules, Seq,
     event::{Critiqued, Drafted, FinalCalled},
     message::{Critique, Draft, Final, Stance},
+    rules1,
     wire::DraftView,
 };
 
@@ -72,7 +73,7 @@ impl Circle {
         Ok(Drafted { said: draft, sha256, settled, whole: None })
     }
 
-    pub(super) fn critique(&self, run: &Run, critique: Critique, post: &Posting<'_>) -> Result<Event, Refusal> {
+    pub(super) fn critique(&self, run: &Run, mut critique: Critique, post: &Posting<'_>) -> Result<Event, Refusal> {
         let round = run.round_for_critic(post.author, "CRITIQUE")?;
         round.require_draft(critique.draft)?;
         post.require_present_wait()?;
@@ -80,9 +81,16 @@ impl Circle {
         run.members.require_own_name(post.author, critique.critic.as_ref())?;
 
         let mut repeated = false;
-        if let Stance::MustFix { text, at, .. } = &critique.stance {
-            if let (Some(at), Some(draft)) = (at, quoted_draft(run, &critique)) {
-                quote::require_in(&post.work(&draft.entries).text().unwrap_or_default(), at, round.draft)?;
+        let quoted = quoted_draft(run, &critique).map(|draft| post.work(&draft.entries));
+        if let Stance::MustFix { text, at, occurrence, .. } = &mut critique.stance {
+            // A place that the room cannot check is not recorded.
+            occurrence.take_if(|_| run.rules == Rules::ONE || quoted.is_none());
+            if let (Some(at), Some(work)) = (at, quoted) {
+                let body = work.text().unwrap_or_default();
+                match run.rules {
+                    Rules::ONE => rules1::quote::require_in(&body, at, round.draft)?,
+                    _ => quote::require_in(&body, at, *occurrence, round.draft)?,
+                }
             }
             repeated = self.ledger.repeats(post.author, round.number, text);
         }

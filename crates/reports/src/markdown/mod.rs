@@ -1,26 +1,27 @@
 //! A draft's Markdown as HTML that is safe to put in a page, and that loads nothing.
 
+mod lines;
+
 use std::{
     collections::{HashMap, HashSet},
     sync::LazyLock,
 };
 
 use ammonia::{Builder, UrlRelative};
+use critroom_engine::markdown::Markdown;
 use maud::html;
-use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TagEnd, html::push_html};
+use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd, html::push_html};
 
 /// A chunk ends at the first block boundary past this much source, so that a page can lay one out in a frame.
 const CHUNK_BYTES: usize = 16 * 1024;
 /// Deeper nesting is flattened: nobody can read it, and an HTML parser's time grows with its square.
 const DEPTH: usize = 32;
-/// Short rows are padded to their table's width, so a few kilobytes can ask for millions of cells.
-const CELLS: usize = 400_000;
 /// Past this many elements a browser stalls, so the rest is shown as plain text.
 const ELEMENTS: usize = 500_000;
 
-const BLOCKS: [&str; 15] =
-    ["p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "blockquote", "pre", "table", "th", "td", "li"];
-const OTHER_TAGS: [&str; 11] = ["a", "br", "code", "del", "em", "hr", "span", "strong", "tbody", "thead", "tr"];
+const BLOCKS: [&str; 16] =
+    ["p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "blockquote", "pre", "table", "th", "td", "li", "div"];
+const OTHER_TAGS: [&str; 12] = ["a", "br", "code", "del", "em", "hr", "span", "strong", "sup", "tbody", "thead", "tr"];
 
 static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
     let attributes =
@@ -33,7 +34,8 @@ static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
         .url_schemes(HashSet::from(["http", "https", "mailto"]))
         .url_relative(UrlRelative::Deny)
         .link_rel(Some("noopener noreferrer"))
-        .add_allowed_classes("span", ["remote-image"]);
+        .add_allowed_classes("span", ["remote-image"])
+        .add_allowed_classes("div", ["footnote"]);
     for (tag, attribute) in attributes {
         sanitiser.add_tag_attributes(tag, [attribute]);
     }
@@ -47,17 +49,13 @@ static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
 /// One string for each run of top-level blocks. Raw HTML is shown as text, and an image is a `span.remote-image`
 /// that holds its address in `data-src`.
 pub fn render(text: &str) -> Vec<String> {
-    let text = text.trim_start_matches('\u{feff}');
-    let mut options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    options.set(Options::ENABLE_TABLES, cells_at_most(text) <= CELLS);
-    options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, text.starts_with("---"));
-
+    let markdown = Markdown::new(text);
     let (mut chunks, mut events, mut tamer) = (Vec::new(), Vec::new(), Tamer::default());
     let (mut start, mut elements) = (0, 0);
-    for (event, source) in Parser::new_ext(text, options).into_offset_iter() {
+    for (event, source) in lines::as_written(markdown.source(), markdown.events()) {
         elements += usize::from(!matches!(event, Event::End(_) | Event::Text(_) | Event::SoftBreak));
         if elements > ELEMENTS {
-            chunks.extend(as_plain_text(&text[start..]));
+            chunks.extend(as_plain_text(&markdown.source()[start..]));
             return chunks;
         }
         events.extend(tamer.tame(event));
@@ -88,21 +86,6 @@ fn as_plain_text(mut text: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// No fewer than the cells that the text's tables would come to.
-fn cells_at_most(text: &str) -> usize {
-    let mut columns = 0;
-    let row = |line: &str| {
-        let is_ruling = line.contains('-') && line.chars().all(|c| c.is_whitespace() || "|-:>".contains(c));
-        if line.trim_ascii().is_empty() {
-            columns = 0;
-        } else if is_ruling {
-            columns = columns.max(line.matches('|').count() + 1);
-        }
-        columns * line.split('\r').filter(|row| !row.is_empty()).count()
-    };
-    text.lines().map(row).sum()
-}
-
 /// Rewrites the events that would load something, be taken for markup, or need an inline style.
 #[derive(Default)]
 struct Tamer {
@@ -123,8 +106,6 @@ impl Tamer {
                 self.depth -= 1;
                 Some(if self.depth < DEPTH { self.end(tag) } else { Event::Text(" ".into()) })
             }
-            Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
-            Event::TaskListMarker(done) => Some(Event::Text(if done { "☑ " } else { "☐ " }.into())),
             other => Some(other),
         }
     }
@@ -138,6 +119,7 @@ impl Tamer {
                 let span = html! { span class="remote-image" data-src=[address] {} }.into_string();
                 return Event::InlineHtml(span.trim_end_matches("</span>").to_owned().into());
             }
+            Tag::FootnoteDefinition(_) => return Event::InlineHtml(r#"<div class="footnote">"#.into()),
             Tag::Table(alignments) => self.alignments.clone_from(alignments),
             Tag::TableHead => (self.cell, self.column) = ("th", 0),
             Tag::TableRow => (self.cell, self.column) = ("td", 0),
@@ -158,6 +140,7 @@ impl Tamer {
     fn end(&self, tag: TagEnd) -> Event<'static> {
         match tag {
             TagEnd::HtmlBlock | TagEnd::MetadataBlock(_) => Event::End(TagEnd::CodeBlock),
+            TagEnd::FootnoteDefinition => Event::InlineHtml("</div>\n".into()),
             TagEnd::Image => Event::InlineHtml("</span>".into()),
             TagEnd::TableCell => Event::InlineHtml(format!("</{}>", self.cell).into()),
             other => Event::End(other),
@@ -215,6 +198,91 @@ mod tests {
     fn front_matter_and_ticked_tasks_stay_in_sight() {
         let html = whole("---\ntitle: Guide\n---\n- [x] done");
         assert!(html.contains("<code>title: Guide") && html.contains("☑ done"), "{html}");
+    }
+
+    /// The HTML without what every block has.
+    fn bare(text: &str) -> String {
+        whole(text).replace(r#" dir="auto""#, "").replace("<br>\n", "<br>").replace("</p>\n", "</p>")
+    }
+
+    #[test]
+    fn verse_keeps_its_lines_and_their_indents() {
+        assert_eq!(
+            bare("The tide goes out,\r\n  *the boats*\r\nlie down."),
+            "<p>The tide goes out,<br>\u{2002}\u{2002}<em>the boats</em><br>lie down.</p>"
+        );
+        assert!(bare("> Ada Lovelace\n> 12 Mill Lane").contains("Ada Lovelace<br>12 Mill Lane"));
+    }
+
+    #[test]
+    fn text_that_was_wrapped_to_a_width_flows() {
+        let wrapped = "The ferry leaves the north pier at seven and calls at both\nislands before it turns for home. Tickets are sold on\nboard, and bicycles travel free if there is room for them.\nAsk.";
+        assert_eq!(bare(wrapped), format!("<p>{wrapped}</p>"));
+        assert!(
+            !bare("The ferry leaves the north pier at seven, and in fair weather it calls at\nSkye.").contains("<br>")
+        );
+        assert!(!bare(&format!("- {}", wrapped.replace('\n', "\n  "))).contains("<br>"));
+    }
+
+    #[test]
+    fn a_word_processor_s_lines_are_paragraphs_even_when_indented() {
+        let long = "It rained all day, and nobody came to the door. ".repeat(4) + "*Nobody.*";
+        for indent in ["", "\t", "    "] {
+            let html = bare(&format!("{indent}{long}\n{indent}“Who is it?”\n{indent}{long}"));
+            assert_eq!((html.matches("<p>").count(), html.matches("<em>").count()), (3, 2), "{html}");
+        }
+        assert!(render(&format!("{long}\n").repeat(500)).len() > 3);
+    }
+
+    #[test]
+    fn indented_code_stays_code() {
+        for text in [
+            "    let x = 1;\n    run(x);",
+            "Run:\n\n    make install",
+            "Ask:\n\n    SELECT name\n    FROM users;",
+            "\tdef f(x):\n\t\treturn x",
+        ] {
+            assert!(bare(text).contains("<pre>"), "{text}");
+        }
+    }
+
+    #[test]
+    fn notes_stay_in_sight() {
+        let html = bare(
+            "Dry.[^a] Dug.[2] See [it].\n\n[2]: Ibid.\n[it]: https://example.org\n\n[^a]: Register.\n\n[^b]: Spare.",
+        );
+        assert!(
+            html.contains("Dry.<sup>[a]</sup>") && html.contains(r#"<div class="footnote"><sup>[a]</sup>"#),
+            "{html}"
+        );
+        assert!(["Register.", "Spare.", "<p>[2]: Ibid.</p>"].iter().all(|note| html.contains(note)), "{html}");
+        assert!(!html.contains("[it]:"), "{html}");
+    }
+
+    #[test]
+    fn a_formula_is_shown_as_written_and_a_price_is_none() {
+        for formula in [
+            r"$\hat{p}_{a} * \{b\}_{1} * c$",
+            "2*3*4.5*6",
+            r"$$a^* \\ b^*$$",
+            r"\(x_{1} + {y}_{2}\)",
+            r"\[\sum_{i} {a}_{i}\]",
+        ] {
+            assert_eq!(bare(&format!("So {formula} holds.")), format!("<p>So {formula} holds.</p>"));
+        }
+        assert_eq!(bare("$$\na\n- b\n=\n$$"), "<p>$$<br>a<br>- b<br>=<br>$$</p>");
+        assert_eq!(
+            bare("**$5** or **$10**, *5$* or *6$*"),
+            "<p><strong>$5</strong> or <strong>$10</strong>, <em>5$</em> or <em>6$</em></p>"
+        );
+        assert_eq!(bare(r"`$a_b$` \[1\]"), "<p><code>$a_b$</code> [1]</p>");
+    }
+
+    #[test]
+    fn a_bare_br_breaks_the_line() {
+        assert!(bare("| a |\n|---|\n| weed<br>water<BR />rest |").contains("weed<br>water<br>rest"));
+        assert!(!bare("One.\n\n<br>\n\nTwo.").contains("&lt;"));
+        assert!(bare("a<br onclick=x>b `<br>`").matches("&lt;br").count() == 2);
     }
 
     #[test]
