@@ -1,10 +1,10 @@
 // Search over the records of an account's rooms.
 import { api } from "../net/api.js";
 import { href } from "../route.js";
-import { onSubmit } from "../ui/dialog.js";
-import { el, link, parts, said, template } from "../ui/dom.js";
+import { attempt, onSubmit } from "../ui/dialog.js";
+import { button, el, link, parts, said, template } from "../ui/dom.js";
 import { control } from "../ui/fields.js";
-import { empty, who } from "../ui/pieces.js";
+import { actions, empty, who } from "../ui/pieces.js";
 import { counted, time } from "../ui/words.js";
 import { heading, page } from "./frame.js";
 
@@ -36,10 +36,30 @@ function hitRow(hit) {
  * @param {string} query
  */
 export async function searchPage(token, query) {
-  /** @type {{ hits: Wire.Hit[] }} */
-  const { hits } = await api("GET", `/search?${new URLSearchParams({ q: query })}`, token);
-  const found = hits.length
-    ? [el("h2.eyebrow", counted(hits.length, "match", "matches")), el("ul.list", hits.map(hitRow))]
+  const [count, list] = [el("h2.eyebrow"), el("ul.list")];
+  const shown = new Set();
+  let offset = 0;
+  const showPage = async () => {
+    /** @type {{ hits: Wire.Hit[], more: boolean }} */
+    const { hits, more } = await api("GET", `/search?${new URLSearchParams({ q: query, offset: `${offset}` })}`, token);
+    offset += hits.length;
+    // A post made since the last page pushes hits that were on it down to this one.
+    const rows = hits.filter(({ room, seq }) => !shown.has(`${room}/${seq}`)).map(hitRow);
+    for (const { room, seq } of hits) shown.add(`${room}/${seq}`);
+    list.append(...rows);
+    count.textContent = more ? `${shown.size}+ matches` : counted(shown.size, "match", "matches");
+    onward.hidden = !more;
+    return rows;
+  };
+  const showMore = async () => {
+    onward.inert = true;
+    const [first] = await showPage().finally(() => (onward.inert = false));
+    first?.querySelector("a")?.focus();
+  };
+  const onward = actions(button("Show more", () => attempt(showMore)));
+  await showPage();
+  const found = shown.size
+    ? [count, list, onward]
     : empty("search", "Nothing matches", "Try fewer words. What is sealed from you is never searched.");
   return page("Search", "column", heading("Search"), searchBox(query), found);
 }

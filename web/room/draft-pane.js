@@ -1,30 +1,34 @@
 // The draft, for reading: any draft of any run, rendered, as source or compared, with the critics' quotes marked.
 import { asRefusal } from "../net/api.js";
+import { tab } from "../net/shelf.js";
 import { attrs, button, el, fill, icon, link, parts, redraw, said, template } from "../ui/dom.js";
 import { control, refusalNote } from "../ui/fields.js";
 import { copyButton, download } from "../ui/hand-over.js";
 import { patternOf } from "../ui/patterns.js";
 import { actions, empty, notice } from "../ui/pieces.js";
+import { quoteFor } from "./places.js";
 import { diffBlocks, pour, renderedBlocks, sourceBlocks } from "./prose.js";
-import { markQuotes, quoteFor } from "./quotes.js";
+import { Quotes } from "./quotes.js";
+import { isReadOn, positionIn, returnTo } from "./reading-position.js";
 
+/** @import { Quote } from "./places.js" */
 /** @import { Place, Room } from "./room.js" */
 
 /** A selection counts once it has stopped growing. */
 const SELECTION_SETTLES_MS = 250;
 
 const PANE = template(`
-  <div class="toolbar" data-part="toolbar">
-    <select name="draft" aria-label="Draft to show"></select>
-    <div class="choice" role="radiogroup" aria-label="How to show it">
-      <label><input type="radio" name="mode" value="read" checked>Read</label>
-      <label data-part="changes"><input type="radio" name="mode" value="changes">Changes</label>
-      <label><input type="radio" name="mode" value="source">Source</label>
-    </div>
-    <select name="since" aria-label="Draft to compare with"></select>
-    <div class="actions when-wide" data-part="buttons"></div>
-  </div>
   <div class="scroll" data-part="scroll" tabindex="0" role="group" aria-label="The draft’s text">
+    <div class="toolbar" data-part="toolbar">
+      <select name="draft" aria-label="Draft to show"></select>
+      <div class="choice" role="radiogroup" aria-label="How to show it">
+        <label><input type="radio" name="mode" value="read" checked>Read</label>
+        <label data-part="changes"><input type="radio" name="mode" value="changes">Changes</label>
+        <label><input type="radio" name="mode" value="source">Source</label>
+      </div>
+      <select name="since" aria-label="Draft to compare with"></select>
+      <div class="actions when-wide" data-part="buttons"></div>
+    </div>
     <div class="sheet"><div data-part="above" class="stack"></div><div data-part="text"></div></div>
   </div>
   <button type="button" class="primary point" data-part="point" hidden>Point your MUST-FIX at these words</button>`);
@@ -64,10 +68,14 @@ export class DraftPane extends HTMLElement {
   /** A creator's page opens with the editor over this pane, and a long draft loading under it would slow it down. */
   #covered;
   #loading = Promise.resolve();
-  /** @type {HTMLElement | null} */
-  #prose = null;
-  #ownQuote = "";
-  #selected = "";
+  /** @type {{ prose: HTMLElement, quotes: Quotes | null } | null} The draft, once all of it is on the page. */
+  #whole = null;
+  /** @type {Quote | null} */
+  #ownQuote = null;
+  /** @type {Quote | undefined} */
+  #selected;
+  /** Where this tab was before it was reloaded, until it is back there. */
+  #left;
   #life = new AbortController();
 
   /** @param {Room} room */
@@ -75,9 +83,11 @@ export class DraftPane extends HTMLElement {
     super();
     this.#room = room;
     this.#covered = room.view.turn.action === "draft";
+    this.#left = tab.get(`reading/${room.view.id}`);
     this.append(PANE());
     const ui = (this.#ui = parts(this));
     ui.toolbar.addEventListener("change", ({ target }) => {
+      this.#left = null;
       if (target === control(this, "draft")) this.#choose(control(this, "draft").value);
       if (target === control(this, "since")) this.#since = Number(control(this, "since").value);
       this.#draw();
@@ -90,13 +100,21 @@ export class DraftPane extends HTMLElement {
       ui.point.hidden = true;
       room.show({ pane: "turn", quote: this.#selected });
     });
+    ui.text.addEventListener("unfolded", () => {
+      this.#marked = "";
+      this.#mark();
+    });
+    ui.scroll.addEventListener("scroll", () => {
+      this.classList.toggle("read-on", isReadOn(ui.scroll, this.classList.contains("read-on")));
+      this.#keepPlace();
+    });
     room.onShow(null, (place) => {
       this.#covered &&= place.pane === "turn";
       if (place.pane === "draft") this.#goTo(place);
       this.#draw();
     });
     room.addEventListener("pointed", (event) => {
-      this.#ownQuote = /** @type {CustomEvent<string>} */ (event).detail;
+      this.#ownQuote = /** @type {CustomEvent<Quote>} */ (event).detail;
       this.#mark();
     });
     room.watch(() => this.#draw());
@@ -115,6 +133,17 @@ export class DraftPane extends HTMLElement {
     this.#life.abort();
   }
 
+  get #mode() {
+    return /** @type {HTMLInputElement} */ (this.querySelector("[name=mode]:checked")).value;
+  }
+
+  #keepPlace() {
+    if (!this.#whole) return;
+    const position = positionIn(this.#ui.scroll, this.#whole.prose);
+    const choice = { current: this.#current, chosen: this.#chosen, mode: this.#mode, since: this.#since };
+    tab.set(`reading/${this.#room.view.id}`, { ...choice, position });
+  }
+
   /** @param {string} draft */
   #choose(draft, mode = "") {
     this.#chosen = draft;
@@ -125,6 +154,7 @@ export class DraftPane extends HTMLElement {
   /** @param {Place} place */
   async #goTo({ run, draft, changes, seq }) {
     if (!draft) return;
+    this.#left = null;
     this.#draw();
     this.#choose(`${run}/${draft}`, changes ? "changes" : "read");
     this.#draw();
@@ -153,15 +183,20 @@ export class DraftPane extends HTMLElement {
     const ui = this.#ui;
     const number = view.end?.draft ?? view.under_review ?? view.drafts.at(-1)?.draft;
     const current = number ? `${view.run}/${number}` : "";
-    if (current !== this.#current) this.#choose((this.#current = current), "read");
     const drafts = this.#drafts();
+    if (current !== this.#current) this.#choose((this.#current = current), "read");
+    if (this.#left?.current === current && drafts.includes(this.#left.chosen) && !this.#left.reopened) {
+      this.#left.reopened = true;
+      this.#choose(this.#left.chosen, this.#left.mode);
+      this.#since = this.#left.since;
+    }
     const [run, draft] = this.#chosen.split("/").map(Number);
     const others = drafts
       .filter((each) => each.startsWith(`${run}/`) && each !== this.#chosen)
       .map((each) => +each.split("/")[1]);
     const since = this.#since || (others.includes(draft - 1) ? draft - 1 : others[0]);
     if (!others.length && this.querySelector("[value=changes]:checked")) this.#choose(this.#chosen, "read");
-    const mode = /** @type {HTMLInputElement} */ (this.querySelector("[name=mode]:checked")).value;
+    const mode = this.#mode;
 
     const nameOf = (/** @type {string} */ each) =>
       each.startsWith(`${view.run}/`) ? `Draft ${each.split("/")[1]}` : `Run ${each.replace("/", ", draft ")}`;
@@ -196,7 +231,7 @@ export class DraftPane extends HTMLElement {
    */
   async #load(run, draft, mode, since) {
     const [room, ui, showing] = [this.#room, this.#ui, this.#showing];
-    [this.#prose, this.#marked, this.#failedWhileAway] = [null, "", false];
+    [this.#whole, this.#marked, this.#failedWhileAway] = [null, "", false];
     if (!draft) return fill(ui.text, empty("page", "No draft yet", "It will appear here as soon as it is posted."));
     fill(ui.text, el("p.loading", "Loading…"));
     try {
@@ -211,8 +246,13 @@ export class DraftPane extends HTMLElement {
       const blocks = mode === "read" ? renderedBlocks(text.html ?? []) : sourceBlocks(text.text ?? "");
       await pour(prose, compared ? diffBlocks(compared.spans) : blocks);
       if (showing !== this.#showing) return;
-      if (!compared) this.#prose = prose;
-      this.#mark();
+      const position = this.#left?.reopened && this.#left.chosen === this.#chosen && this.#left.position;
+      if (position && !ui.scroll.scrollTop) returnTo(ui.scroll, prose, position);
+      if (this.#left?.reopened) this.#left = null;
+      const quotes = text.text === null ? null : new Quotes(prose, text, mode === "read" ? "shown" : "source");
+      this.#whole = { prose, quotes };
+      this.#keepPlace();
+      this.#readSelection();
     } catch (error) {
       if (showing !== this.#showing) return;
       this.#failedWhileAway = room.standing !== "live";
@@ -222,33 +262,40 @@ export class DraftPane extends HTMLElement {
   }
 
   #mark() {
-    const { view, awaited } = this.#room;
-    const quotes = view.ledger.flatMap(({ at, draft, seq, critic, must_fix }) =>
-      at && this.#chosen === `${view.run}/${draft}` ? { quote: at, seq, title: `${critic}: ${must_fix}` } : [],
-    );
+    const { entries, awaited } = this.#room;
+    const quotes = entries.flatMap((entry) => {
+      if (entry.sealed || entry.kind !== "critique") return [];
+      const { at, occurrence, draft, must_fix } = entry.data;
+      const title = `${entry.author}: ${must_fix}`;
+      return at && this.#chosen === `${entry.run}/${draft}` ? { at, occurrence, seq: entry.seq, title } : [];
+    });
     const own = awaited && this.#chosen === this.#current && this.#ownQuote;
-    if (own) quotes.push({ quote: own, seq: 0, title: "Your MUST-FIX" });
-    // Marking would take away a selection that is still being made.
-    const selecting = this.#selection() !== "";
+    if (own && own.at) quotes.push({ at: own.at, occurrence: own.occurrence, seq: 0, title: "Your MUST-FIX" });
     const marked = JSON.stringify(quotes);
-    if (!this.#prose || selecting || marked === this.#marked) return;
+    // Marking would take away a selection that is still being made.
+    if (!this.#whole?.quotes || this.#selection() || marked === this.#marked) return;
     this.#marked = marked;
-    markQuotes(this.#prose, quotes);
+    this.#whole.quotes.mark(quotes);
   }
 
+  /** A selection counts if it began in the draft. A triple click on the last paragraph ends outside it. */
   #selection() {
     const selection = getSelection();
-    const inText = selection && [selection.anchorNode, selection.focusNode].every((end) => this.#ui.text.contains(end));
-    return inText ? selection.toString().trim() : "";
+    return selection && !selection.isCollapsed && this.#ui.text.contains(selection.anchorNode)
+      ? selection.getRangeAt(0)
+      : null;
   }
 
   #readSelection() {
     const { view } = this.#room;
     const critiques = view.turn.action === "critique" && patternOf(view.pattern).quotes;
-    const words = critiques && this.#chosen === this.#current ? this.#selection() : "";
-    this.#ui.point.hidden = !words;
-    if (!words) return this.#mark();
-    this.#selected = quoteFor(words);
+    const range = critiques && this.#chosen === this.#current ? this.#selection() : null;
+    const quotes = this.#whole?.quotes;
+    // A draft with no text has only its label to quote.
+    const quote = range && this.#whole && (quotes ? quotes.selected(range) : { at: quoteFor(range.toString()) });
+    this.#ui.point.hidden = !quote;
+    if (!quote) return this.#mark();
+    this.#selected = quote;
     this.#room.dispatchEvent(new CustomEvent("selected", { detail: this.#selected }));
   }
 }

@@ -1,6 +1,9 @@
 // Puts a draft on the page: rendered, as source, or compared with another. Long ones arrive a slice at a time.
-import { attrs, button, el, said, serverHtml } from "../ui/dom.js";
+import { attrs, button, el, link, said, serverHtml } from "../ui/dom.js";
 import { counted } from "../ui/words.js";
+import { intoLines } from "./lines.js";
+
+/** @import { Line } from "./lines.js" */
 
 /** How long one slice may hold up the page. */
 const SLICE_MS = 12;
@@ -30,12 +33,13 @@ export async function pour(container, blocks) {
  */
 function offerImage(placeholder) {
   const { src = "" } = placeholder.dataset;
-  if (!URL.canParse(src)) return;
-  const source = new URL(src);
-  const alt = placeholder.textContent;
-  const load = () =>
-    placeholder.replaceWith(attrs(el("img"), { alt, referrerpolicy: "no-referrer", src: source.href }));
-  placeholder.append(button(`Load image from ${source.hostname}`, load, ".small"));
+  // The browser's own reading of the address names the host that would be asked.
+  const { hostname, href } = /** @type {HTMLAnchorElement} */ (link("", src));
+  if (!src || !hostname) return;
+  // Its description stays as a caption, since a critique may quote it.
+  const load = () => offer.replaceWith(attrs(el("img"), { alt: "", referrerpolicy: "no-referrer", src: href }));
+  const offer = button(`Load image from ${hostname}`, load, ".small");
+  placeholder.append(offer);
 }
 
 /** @param {string[]} html */
@@ -54,44 +58,34 @@ export function* renderedBlocks(html) {
   }
 }
 
-/** @param {Wire.Span[]} spans */
-function intoLines(spans) {
-  /** @type {Wire.Span[][]} */
-  const lines = [[]];
-  for (const { op, text } of spans) {
-    text.split(/\r?\n/).forEach((piece, index) => {
-      if (index > 0) lines.push([]);
-      // A change that is only a line break would otherwise not show.
-      const shown = piece || (op !== "same" && index === 0 && !text.trim() ? "↵" : "");
-      if (shown) lines[lines.length - 1].push({ op, text: shown });
-    });
-  }
-  return lines;
+/** @param {Line} line */
+const isChanged = ({ spans }) => spans.some(({ op }) => op !== "same");
+
+/** @param {Wire.Span} span */
+function words({ op, text }) {
+  const tag = op === "added" ? "ins" : "del";
+  return op === "same" ? text : text ? el(tag, text) : el(`${tag}.line-break`, "↵");
 }
 
-/** @param {Wire.Span[]} line */
-const isChanged = (line) => line.some(({ op }) => op !== "same");
-
-/** @param {Wire.Span[][]} lines */
+/** @param {Line[]} lines */
 function* lineBlocks(lines) {
-  const words = (/** @type {Wire.Span} */ { op, text }) =>
-    op === "same" ? text : el(op === "added" ? "ins" : "del", text);
-  for (let start = 0; start < lines.length; start += LINES_IN_A_BLOCK) {
-    const slice = lines.slice(start, start + LINES_IN_A_BLOCK);
-    yield el("div.block", ...slice.map((line) => said(isChanged(line) ? "p.changed" : "p", line.map(words))));
-  }
+  const shown = (/** @type {Line} */ line) =>
+    attrs(said(isChanged(line) ? "p.changed" : "p", line.spans.map(words)), { "data-start": line.start });
+  for (let start = 0; start < lines.length; start += LINES_IN_A_BLOCK)
+    yield el("div.block", lines.slice(start, start + LINES_IN_A_BLOCK).map(shown));
 }
 
 /** @param {string} text */
 export const sourceBlocks = (text) => lineBlocks(intoLines([{ op: "same", text }]));
 
-/** @param {Wire.Span[][]} lines */
+/** @param {Line[]} lines */
 function folded(lines) {
   const holder = el("div");
-  const unfold = () => {
-    holder.replaceChildren();
-    pour(attrs(holder, { tabindex: -1 }), lineBlocks(lines));
+  const unfold = async () => {
+    attrs(holder, { tabindex: -1 }).replaceChildren();
     holder.focus({ preventScroll: true });
+    await pour(holder, lineBlocks(lines));
+    holder.dispatchEvent(new Event("unfolded", { bubbles: true }));
   };
   holder.append(button(`Show ${counted(lines.length, "unchanged line")}`, unfold, ".unfold"));
   return holder;
@@ -104,7 +98,10 @@ function folded(lines) {
 export function* diffBlocks(spans) {
   const lines = intoLines(spans);
   const changed = lines.map(isChanged);
-  if (!changed.includes(true)) return yield el("p.muted", "The two drafts have the same text.");
+  const same = spans.every(({ op }) => op === "same")
+    ? "the same text"
+    : "the same words, and differ only in where their lines end";
+  if (!changed.includes(true)) return yield el("p.muted", `The two drafts have ${same}.`);
   let shownFrom = 0;
   for (let start = 0; start < lines.length; start++) {
     const next = changed.indexOf(true, start);

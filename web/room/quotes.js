@@ -1,83 +1,147 @@
-// Marks quoted words in a rendered draft. Only letters and digits are compared, since a quote may be of the source.
-import { attrs, el } from "../ui/dom.js";
+// Turns a selection in the draft on the page into a quote, and quotes into marks.
+import { attrs, el, serverHtml } from "../ui/dom.js";
+import { firstWhere } from "./folded.js";
+import { Places } from "./places.js";
 
-/** A quote only has to find the place. */
-const LONGEST_QUOTE = 300;
-const NOT_LETTERS = /[^\p{L}\p{M}\p{N}]+/gu;
-const LETTERS = /[\p{L}\p{M}\p{N}]+/gu;
-/** Letters and digits of the source that no reader sees: link targets, list numbers, task marks and fence names. */
-const UNSEEN = /\]\([^)\n]{0,2000}\)|^[ \t>]{0,20}\d{1,9}[.)](?= )|\[[xX]\](?= )|^```\w+|&\w{2,8};/gm;
+/** @import { Stretch } from "./folded.js" */
+/** @import { Form, Quote } from "./places.js" */
 
-/** @param {string} text */
-const skeleton = (text) => text.replace(NOT_LETTERS, "");
-
-/** @param {string} source */
-const visible = (source) => source.replace(UNSEEN, "");
+const INLINE = new Set(["a", "code", "del", "em", "img", "ins", "mark", "span", "strong", "sup"]);
+/** What the page shows amid a draft, and is no part of its text. */
+const BESIDE_THE_TEXT = "button, .changes del, .line-break";
+const LETTER = /[\p{L}\p{N}]/u;
+const TO_THE_LAST_LETTER = /^.*[\p{L}\p{M}\p{N}]/su;
 
 /**
- * Where in `text` the letters from `from` to `to` of its skeleton lie.
- * @param {string} text
- * @param {number} from
- * @param {number} to
+ * An element's text nodes, each with where it begins. A block or a line break counts as a space on each side.
+ * @param {Element} root
  */
-function locate(text, from, to) {
-  let [passed, start] = [0, -1];
-  for (const { 0: word, index } of text.matchAll(LETTERS)) {
-    if (start < 0 && from < passed + word.length) start = index + from - passed;
-    if (to <= passed + word.length) return [start, index + to - passed];
-    passed += word.length;
-  }
-  return [0, 0];
-}
-
-/** @param {string} selected */
-export const quoteFor = (selected) =>
-  [...selected.slice(0, 4 * LONGEST_QUOTE).replace(/\s+/g, " ")].slice(0, LONGEST_QUOTE).join("").trim();
-
-/**
- * Wraps characters `start` to `end` of a block's text in marks, one for each text node.
- * @param {Element} block
- * @param {number[]} range
- */
-function wrap(block, [start, end]) {
-  const walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
-  const ranges = [];
-  for (let passed = 0; passed < end && walker.nextNode();) {
-    const node = /** @type {Text} */ (walker.currentNode);
-    const [from, to] = [Math.max(start - passed, 0), Math.min(end - passed, node.length)];
-    passed += node.length;
-    if (from >= to || !node.data.trim()) continue;
-    const range = new Range();
-    range.setStart(node, from);
-    range.setEnd(node, to);
-    ranges.push(range);
-  }
-  return ranges.map((range) => {
-    const mark = el("mark.quoted");
-    range.surroundContents(mark);
-    return mark;
-  });
-}
-
-/**
- * Marks the first place where each quote stands, in place of any earlier marks.
- * @param {HTMLElement} prose
- * @param {{ quote: string, seq: number, title: string }[]} quotes
- */
-export function markQuotes(prose, quotes) {
-  for (const mark of prose.querySelectorAll("mark.quoted")) mark.replaceWith(...mark.childNodes);
-  const blocks = [...prose.querySelectorAll(".block")];
-  /** @type {string[]} */
-  const skeletons = [];
-  const skeletonOf = (/** @type {number} */ index) => (skeletons[index] ??= skeleton(blocks[index].textContent));
-  for (const { quote, seq, title } of quotes) {
-    for (const wanted of new Set([skeleton(visible(quote)), skeleton(quote)])) {
-      const index = wanted ? blocks.findIndex((_, each) => skeletonOf(each).includes(wanted)) : -1;
-      if (index < 0) continue;
-      const found = skeletons[index].indexOf(wanted);
-      const marks = wrap(blocks[index], locate(blocks[index].textContent, found, found + wanted.length));
-      for (const mark of marks) attrs(mark, { title, "data-seq": seq, "data-quote": quote });
-      break;
+function read(root) {
+  /** @type {{ node: Text, start: number }[]} */
+  const nodes = [];
+  let text = "";
+  const walk = (/** @type {Node} */ parent) => {
+    for (let node = parent.firstChild; node; node = node.nextSibling) {
+      if (node instanceof Text) {
+        nodes.push({ node, start: text.length });
+        text += node.data;
+      } else if (node instanceof Element && !node.matches(BESIDE_THE_TEXT)) {
+        const gap = INLINE.has(node.localName) ? "" : " ";
+        text += gap;
+        walk(node);
+        text += gap;
+      }
     }
+  };
+  walk(root);
+  return { nodes, text };
+}
+
+/** @param {Wire.DraftText} draft */
+export const placesOf = ({ text, html }) =>
+  new Places((form) =>
+    form === "source" ? (text ?? "") : (html ?? []).map((each) => read(serverHtml(each)).text).join(""),
+  );
+
+/** A draft that stands whole on the page. Each element with `data-start` holds its text from that offset on. */
+export class Quotes {
+  #prose;
+  #form;
+  #places;
+
+  /**
+   * @param {HTMLElement} prose
+   * @param {Wire.DraftText} draft
+   * @param {Form} form
+   */
+  constructor(prose, draft, form) {
+    this.#prose = prose;
+    this.#form = form;
+    this.#places =
+      form === "source" ? placesOf(draft) : new Places((each) => (each === form ? this.#number() : (draft.text ?? "")));
+  }
+
+  /** Gives the rendered blocks their offsets, and answers with their text. */
+  #number() {
+    let text = "";
+    for (const block of this.#prose.children) {
+      attrs(block, { "data-start": text.length });
+      text += read(block).text;
+    }
+    return text;
+  }
+
+  #pieces() {
+    // A rendered draft has no offsets until its text has been asked for.
+    this.#places.text(this.#form);
+    return /** @type {NodeListOf<HTMLElement>} */ (this.#prose.querySelectorAll("[data-start]"));
+  }
+
+  /**
+   * The quote for as much of a range as lies in the draft. Deleted words are left out, and folded lines taken in.
+   * @param {Range} range
+   */
+  selected(range) {
+    const pieces = this.#pieces();
+    const offsetOf = (/** @type {boolean} */ atStart) => {
+      const point = range.cloneRange();
+      point.collapse(atStart);
+      const piece = pieces[firstWhere(pieces.length, (index) => point.comparePoint(pieces[index], 0) > 0) - 1];
+      if (!piece) return 0;
+      const { nodes, text } = read(piece);
+      const next = nodes.find(({ node }) => point.comparePoint(node, node.length) >= 0);
+      const within = next ? next.start + (next.node === point.startContainer ? point.startOffset : 0) : text.length;
+      return Number(piece.dataset.start) + within;
+    };
+    return this.#places.quote([offsetOf(true), offsetOf(false)], this.#form);
+  }
+
+  /**
+   * Marks the place that each quote means, in place of any earlier marks.
+   * @param {(Quote & { seq: number, title: string })[]} quotes
+   */
+  mark(quotes) {
+    for (const mark of this.#prose.querySelectorAll("mark.quoted")) {
+      const parent = mark.parentNode;
+      mark.replaceWith(...mark.childNodes);
+      parent?.normalize();
+    }
+    for (const { seq, title, ...quote } of quotes) {
+      const place = this.#places.find(quote, this.#form);
+      for (const range of place ? this.#ranges(this.#trimmed(place)) : [])
+        range.surroundContents(attrs(el("mark.quoted"), { title, "data-seq": seq }));
+    }
+  }
+
+  /**
+   * A mark runs from the first letter to the last, in either form.
+   * @param {Stretch} stretch
+   * @returns {Stretch}
+   */
+  #trimmed([start, end]) {
+    const words = this.#places.text(this.#form).slice(start, end);
+    const toLast = TO_THE_LAST_LETTER.exec(words)?.[0];
+    return toLast ? [start + Math.max(words.search(LETTER), 0), start + toLast.length] : [start, end];
+  }
+
+  /**
+   * One range for each text node of a stretch.
+   * @param {Stretch} stretch
+   */
+  #ranges([start, end]) {
+    const pieces = [...this.#pieces()];
+    const after = (/** @type {number} */ offset) =>
+      firstWhere(pieces.length, (index) => Number(pieces[index].dataset.start) > offset);
+    return pieces.slice(Math.max(after(start) - 1, 0), after(end)).flatMap((piece) =>
+      read(piece).nodes.flatMap(({ node, start: within }) => {
+        const passed = Number(piece.dataset.start) + within;
+        const [from, to] = [Math.max(start - passed, 0), Math.min(end - passed, node.length)];
+        if (from >= to || !node.data.trim()) return [];
+        const range = new Range();
+        range.setStart(node, from);
+        range.setEnd(node, to);
+        return range;
+      }),
+    );
   }
 }

@@ -7,8 +7,9 @@ import { roomPath } from "../route.js";
 import { toast } from "../ui/dialog.js";
 
 /** @import { Seat } from "../pages/seat.js" */
+/** @import { Quote } from "./places.js" */
 /** @import { Standing } from "../net/connection.js" */
-/** @typedef {{ pane: string, seq?: number, run?: number, draft?: number, changes?: boolean, quote?: string }} Place */
+/** @typedef {{ pane: string, seq?: number, run?: number, draft?: number, changes?: boolean, quote?: Quote }} Place */
 
 /** Changes are told in one go, after a timer and not an animation frame, so that a hidden tab still hears its turn. */
 const GATHER_MS = 10;

@@ -43,14 +43,13 @@ export function changeNoteFields(room) {
     const answerable = Boolean(item) || entry.data.suggest.length > 0;
     if (answerable) addressees.set(entry.author, Boolean(item));
     const badge = [stanceTag(entry.data), item?.repeated && tag("Repeated", "warn")];
-    const showQuote = () => room.show({ pane: "draft", run, draft: entry.data.draft, seq: entry.seq });
+    const showQuote = () => room.show({ pane: "turn", seq: entry.seq });
     const body = [...critiqueBody(entry.data, showQuote), answerable && answerFields(entry.author, Boolean(item))];
     return card(entry.author, { badge, body });
   });
   const revisits = earlier.map((item) => {
     addressees.set(item.id, false);
-    const quote =
-      item.at && quotation(item.at, () => room.show({ pane: "draft", run, draft: item.draft, seq: item.seq }));
+    const quote = item.at && quotation(item.at, () => room.show({ pane: "turn", seq: item.seq }));
     const body = [said("p.must-fix", withCode(item.must_fix)), quote, fate(item), answerFields(item.id, false)];
     return card(item.critic, { badge: tag(`Round ${item.round}`), body });
   });

@@ -6,6 +6,7 @@ import { el, parts, said, template } from "../ui/dom.js";
 import { control, edited, oneLine } from "../ui/fields.js";
 import { AnswerForm, abstainButton } from "./answer-form.js";
 
+/** @import { Quote } from "../room/places.js" */
 /** @import { Room } from "../room/room.js" */
 /** @import { Values } from "../ui/fields.js" */
 
@@ -15,6 +16,7 @@ const FIELDS = template(`
     <textarea name="must_fix" class="line" rows="2" dir="auto"></textarea></label>
   <label class="field"><span>AT <em>optional</em></span>
     <textarea name="at" class="line" rows="1" dir="auto" placeholder="Select words in the draft to quote them"></textarea></label>
+  <input type="hidden" name="occurrence">
   <label class="field"><span>GOOD</span>
     <small>What works, and should survive the next draft.</small>
     <textarea name="good" class="line" rows="1" dir="auto"></textarea></label>
@@ -46,7 +48,8 @@ function critique(draft, values, pass) {
   if (!pass && !must_fix) throw unfinished("must_fix", "Name the one thing to fix. If there is nothing, press PASS.");
   const suggest = [values.suggest_1, values.suggest_2, values.suggest_3].flatMap((text) => oneLine(text) ?? []);
   const at = pass ? null : oneLine(values.at);
-  return { kind: "critique", data: { draft, pass, must_fix, at, suggest, good: oneLine(values.good) } };
+  const occurrence = (at && Number(values.occurrence)) || undefined;
+  return { kind: "critique", data: { draft, pass, must_fix, at, occurrence, suggest, good: oneLine(values.good) } };
 }
 
 /** @param {Room} room */
@@ -60,12 +63,16 @@ export function critiqueForm(room) {
     previewed: "critique",
   });
 
-  const [at, mustFix] = [control(answer, "at"), control(answer, "must_fix")];
+  const [at, occurrence, mustFix] = ["at", "occurrence", "must_fix"].map((name) => control(answer, name));
   const { signal } = answer.life;
-  const point = () => room.dispatchEvent(new CustomEvent("pointed", { detail: at.value }));
+  const point = () => {
+    const detail = { at: at.value, occurrence: Number(occurrence.value) || undefined };
+    room.dispatchEvent(new CustomEvent("pointed", { detail }));
+  };
   let lastSelected = "";
-  const quote = (/** @type {string} */ words) => {
-    at.value = lastSelected = words;
+  const quote = (/** @type {Quote} */ words) => {
+    at.value = lastSelected = words.at;
+    occurrence.value = String(words.occurrence ?? "");
     edited(at);
     point();
   };
@@ -80,6 +87,8 @@ export function critiqueForm(room) {
   };
   room.addEventListener("selected", selected, { signal });
   room.addEventListener("show", pointedAt, { signal });
+  // Words that were typed over a selection mean no particular place.
+  at.addEventListener("input", () => at.value === lastSelected || (occurrence.value = ""));
   at.addEventListener("change", point);
   point();
   return answer;

@@ -10,6 +10,7 @@ import { patternOf } from "../ui/patterns.js";
 import { actions, fold } from "../ui/pieces.js";
 import { AnswerForm } from "./answer-form.js";
 import { changeNoteFields } from "./change-note.js";
+import { followQuotes } from "./follow-quotes.js";
 import { PagedText } from "./paged-text.js";
 import { readTextFile } from "./text-file.js";
 
@@ -80,6 +81,7 @@ function editor(room, start, title) {
     }
   };
   ui.preview.addEventListener("click", () => preview(!body.hidden));
+  followQuotes(room, body, () => preview(false));
 
   /** @param {File} file */
   const open = async (file) => {

@@ -3,11 +3,13 @@
 import { toast } from "../ui/dialog.js";
 import { fill, parts, template } from "../ui/dom.js";
 import { edited, isEnter } from "../ui/fields.js";
+import { withFormatting } from "./pasted-text.js";
 
 /** About 15,000 words: up to here one box keeps up with typing. */
 const LONGEST_UNPAGED = 100_000;
 const PAGE_CHARS = 25_000;
 const PREVIEW_CHARS = 30;
+const MOST_UNDOABLE_LINES = 100;
 
 const CONTROL = template(`
   <div class="toolbar" data-part="pager" hidden>
@@ -53,7 +55,7 @@ export class PagedText extends HTMLElement {
     this.#pager = ui.pager;
 
     this.#box.addEventListener("input", () => (this.#pages[this.#shown] = this.#box.value));
-    this.#box.addEventListener("paste", (event) => this.#pasteLong(event));
+    this.#box.addEventListener("paste", (event) => this.#paste(event));
     this.#pager.addEventListener("input", (event) => event.stopPropagation());
     this.#picker.addEventListener("change", () => this.#turnTo(this.#picker.selectedIndex));
     ui.clear.addEventListener("click", clear);
@@ -96,14 +98,29 @@ export class PagedText extends HTMLElement {
    * @param {number} start In the whole text.
    * @param {number} length
    */
-  #select(start, length) {
+  select(start, length) {
     let index = 0;
     while (index < this.#pages.length - 1 && start >= this.#pages[index].length) start -= this.#pages[index++].length;
-    this.#turnTo(index);
-    // Taking the focus scrolls to a caret, but not to a selection.
+    // Turning to the page that is on show would forget what can be undone.
+    if (index !== this.#shown) this.#turnTo(index);
     this.#box.setSelectionRange(start, start);
     this.#box.focus();
+    this.#box.scrollTop = this.#heightOf(this.#pages[index].slice(0, start)) - this.#box.clientHeight / 2;
     this.#box.setSelectionRange(start, start + length);
+  }
+
+  /**
+   * How high a text would be in the box. No browser scrolls to a selection that a script has made.
+   * @param {string} text
+   */
+  #heightOf(text) {
+    const twin = /** @type {HTMLTextAreaElement} */ (this.#box.cloneNode());
+    Object.assign(twin.style, { flex: "none", height: "0", minHeight: "0", width: `${this.#box.offsetWidth}px` });
+    twin.value = text;
+    this.append(twin);
+    const height = twin.scrollHeight;
+    twin.remove();
+    return height;
   }
 
   /** @param {string} words */
@@ -112,17 +129,25 @@ export class PagedText extends HTMLElement {
     const next = text.indexOf(words, this.#offset + this.#box.selectionEnd);
     const found = next < 0 ? text.indexOf(words) : next;
     if (found < 0) toast("Those exact words are on no page.");
-    else this.#select(found, words.length);
+    else this.select(found, words.length);
   }
 
   /** @param {ClipboardEvent} event */
-  #pasteLong(event) {
-    const pasted = event.clipboardData?.getData("text/plain") ?? "";
-    if (pasted.length <= LONGEST_UNPAGED) return;
+  #paste(event) {
+    const plain = event.clipboardData?.getData("text/plain").replace(/\r\n?/g, "\n") ?? "";
+    const pasted = plain && withFormatting(plain, event.clipboardData?.getData("text/html") ?? "");
+    if (pasted === plain && plain.length <= LONGEST_UNPAGED) return;
     event.preventDefault();
+    // Only this way of inserting text can be undone, but it takes seconds for many lines.
+    if (
+      pasted.split("\n").length <= MOST_UNDOABLE_LINES &&
+      pasted.length <= LONGEST_UNPAGED &&
+      document.execCommand("insertText", false, pasted)
+    )
+      return;
     const [text, start] = [this.value, this.#offset + this.#box.selectionStart];
     this.value = text.slice(0, start) + pasted + text.slice(this.#offset + this.#box.selectionEnd);
-    this.#select(start, 0);
+    this.select(start, 0);
     edited(this);
   }
 }

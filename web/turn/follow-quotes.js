@@ -1,0 +1,29 @@
+// Takes a creator from a critic's quote to those words in the editor.
+import { placesOf } from "../room/quotes.js";
+import { attempt, toast } from "../ui/dialog.js";
+
+/** @import { Room } from "../room/room.js" */
+/** @import { PagedText } from "./paged-text.js" */
+
+/**
+ * @param {Room} room
+ * @param {PagedText} editor
+ * @param {() => void} reveal Brings the editor's text into view.
+ */
+export function followQuotes(room, editor, reveal) {
+  const life = new AbortController();
+  const follow = async (/** @type {import("../room/room.js").Place} */ { pane, seq }) => {
+    if (!editor.isConnected) return life.abort();
+    const entry = pane === "turn" ? room.entry(seq) : undefined;
+    if (entry?.kind !== "critique" || !entry.data.at) return;
+    const { draft, at, occurrence } = entry.data;
+    const place = placesOf(await room.draftText(entry.run, draft)).findIn({ at, occurrence }, editor.value);
+    if (place) {
+      reveal();
+      return editor.select(place[0], place[1] - place[0]);
+    }
+    toast(`You have changed those words. This is where they stood in draft ${draft}.`);
+    room.show({ pane: "draft", run: entry.run, draft, seq });
+  };
+  room.addEventListener("show", (event) => attempt(() => follow(/** @type {CustomEvent} */ (event).detail)), life);
+}
