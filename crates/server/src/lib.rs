@@ -32,7 +32,7 @@ pub use crate::{
     accounts::{Accounts, OPERATOR},
     http::is_loopback,
     refused::Refused,
-    store::StartError,
+    store::{StartError, migrations},
 };
 use crate::{
     metrics::Metrics,

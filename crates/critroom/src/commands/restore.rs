@@ -26,10 +26,10 @@ pub(crate) async fn run(Args { file, database: args }: Args) -> anyhow::Result<E
         file.display()
     );
     let database = args.exclusive().await?;
-    Archivist::of(database.url(), args.postgres_bin).await?.restore(&file).await?;
+    let arrived = Archivist::of(database.url(), args.postgres_bin).await?.restore(&file).await?;
     database.close().await;
     terminal::out(format_args!(
-        "Restored {}. Start `critroom serve` on it; old links and passwords work.",
+        "Restored {}. It holds {arrived}. Start `critroom serve` on it; old links and passwords work.",
         file.display()
     ));
     Ok(ExitCode::SUCCESS)

@@ -6,6 +6,7 @@ mod entries;
 mod heads;
 mod health;
 mod invites;
+pub mod migrations;
 mod nodes;
 mod receipts;
 mod refusals;

@@ -2,16 +2,10 @@
 
 use std::{str::FromStr, time::Duration};
 
-use sqlx::{
-    ConnectOptions, Connection, PgConnection, SqlSafeStr,
-    migrate::{MigrateError, Migration, MigrationType, Migrator},
-    postgres::PgConnectOptions,
-};
+use sqlx::{ConnectOptions, Connection, PgConnection, postgres::PgConnectOptions};
 
-use super::within;
+use super::{migrations, within};
 
-/// The version, description and SQL of each file in `migrations/`, as the build script lists them.
-const MIGRATIONS: &[(i64, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/migrations.rs"));
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 /// Postgres's `cannot_connect_now`: it is starting, recovering or stopping.
 const NOT_YET: &str = "57P03";
@@ -50,20 +44,9 @@ pub(super) async fn prepare(url: &str) -> Result<PgConnectOptions, StartError> {
     if encoding != "UTF8" {
         return Err(StartError::Encoding(encoding));
     }
-    // The migrator holds an advisory lock, so nodes that start together take turns.
-    migrator().run_direct(None, &mut connection, false).await.map_err(|error| match error {
-        MigrateError::VersionMissing(version) => StartError::NewerSchema(version),
-        error => StartError::Setup(error.to_string()),
-    })?;
+    migrations::run(&mut connection, &migrations::versions()).await?;
     let _ = connection.close().await;
     Ok(options)
-}
-
-fn migrator() -> Migrator {
-    let migrations = MIGRATIONS.iter().map(|&(version, description, sql)| {
-        Migration::new(version, description.into(), MigrationType::Simple, sql.into_sql_str(), false)
-    });
-    Migrator::with_migrations(migrations.collect())
 }
 
 fn no_connection(options: &PgConnectOptions, error: &sqlx::Error) -> StartError {
