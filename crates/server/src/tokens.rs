@@ -70,3 +70,33 @@ impl Signer {
 pub(crate) fn new_code() -> String {
     format!("c{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 18]>()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn claims(account: &str) -> Claims {
+        Claims::Account { account: account.into(), session: Uuid::nil() }
+    }
+
+    #[test]
+    fn a_token_is_read_only_as_it_was_signed() {
+        let signer = Signer::new(&[7; KEY_BYTES]).unwrap();
+        let (token, other) = (signer.sign(&claims("Ada")), signer.sign(&claims("Bo")));
+        assert!(matches!(signer.read(&token), Ok(Claims::Account { account, .. }) if account == "Ada"));
+
+        let (signed, signature) = token.rsplit_once('.').unwrap();
+        let unsigned_header = BASE64_URL_SAFE_NO_PAD.encode(r#"{"typ":"JWT","alg":"none"}"#);
+        for changed in [
+            Signer::new(&[8; KEY_BYTES]).unwrap().sign(&claims("Ada")),
+            format!("{}.{signature}", other.rsplit_once('.').unwrap().0),
+            format!("{signed}.{}", &signature[..40]),
+            format!("{signed}."),
+            format!("{}.", signed.replace(HEADER, &unsigned_header)),
+            signed.into(),
+            String::new(),
+        ] {
+            assert!(signer.read(&changed).is_err(), "{changed}");
+        }
+    }
+}
