@@ -8,6 +8,7 @@ use nix::{
     unistd::Pid,
 };
 use serde_json::{Value, json};
+use sqlx::{Connection, PgConnection};
 use tokio::{net::TcpSocket, process::Command};
 
 use crate::harness::{CIRCLE, PATIENCE, Server, complaint, critroom, fresh_database, scratch, until};
@@ -115,6 +116,40 @@ async fn the_private_postgres_is_started_again_and_never_outlives_its_server() {
 
     assert_eq!(server.stop().await.code(), Some(0));
     assert!(postgres_of(&server).is_none() && Socket::of_running(&server.data_dir()).is_none());
+}
+
+#[tokio::test]
+async fn nobody_is_refused_for_a_connection_that_the_database_has_closed() {
+    let server = Server::with_private_postgres().await;
+    let room = server.room(CIRCLE).await;
+    let postgres = Socket::of_running(&server.data_dir()).unwrap();
+    let mut database = PgConnection::connect(&postgres.url()).await.unwrap();
+    let mut close_all = async || {
+        let ending = "SELECT pid, pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'critroom'";
+        let ended: Vec<i32> = sqlx::query_scalar(ending).fetch_all(&mut database).await.unwrap();
+        assert!(!ended.is_empty());
+        until("the connections to close", async || {
+            let left = sqlx::query("SELECT FROM pg_stat_activity WHERE pid = ANY ($1)").bind(&ended);
+            left.fetch_optional(&mut database).await.unwrap().is_none()
+        })
+        .await;
+    };
+    // Each request is made before as well, so that it finds a connection which worked a moment ago.
+    for round in 0..3 {
+        for path in [format!("/rooms/{}/entries", room.id), "/me".into(), "/rooms".into()] {
+            server.get(&path, &server.token).await.expect(200);
+            close_all().await;
+            server.get(&path, &server.token).await.expect(200);
+        }
+        server.page("/readyz").await.expect(200);
+        close_all().await;
+        server.page("/readyz").await.expect(200);
+
+        room.say("Ada", "First writer.").await;
+        let before = room.say("Ada", "Second writer.").await;
+        close_all().await;
+        assert_eq!(room.say("Ada", &format!("Round {round}.")).await, before + 1);
+    }
 }
 
 #[tokio::test]

@@ -67,11 +67,10 @@ impl Store {
 
     /// Nothing if the session has ended, and otherwise whether its account made this room.
     pub(crate) async fn session(&self, session: Uuid, room: Option<Uuid>) -> Result<Option<bool>> {
-        let query = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT FROM rooms WHERE id = $2 AND account = sessions.account)
-             FROM sessions WHERE id = $1",
-        );
-        self.ask(query.bind(session).bind(room).fetch_optional(&self.pool)).await
+        let query = "SELECT EXISTS (SELECT FROM rooms WHERE id = $2 AND account = sessions.account)
+                     FROM sessions WHERE id = $1";
+        let mut rows = self.look_up(|| sqlx::query_as(query).bind(session).bind(room)).await?;
+        Ok(rows.pop().map(|(made_it,)| made_it))
     }
 
     pub(crate) async fn end_session(&self, session: Uuid) -> Result<()> {

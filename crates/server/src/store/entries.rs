@@ -76,18 +76,17 @@ impl Store {
     /// The entries after `after` and up to `last`, ending early with the one that takes them past `bytes`.
     pub(crate) async fn entries(&self, room: Uuid, after: Seq, last: Seq, bytes: usize) -> Result<Vec<Stored>> {
         // The length of a body is known without reading it.
-        let query = sqlx::query_as(
-            "SELECT seq, entry, body FROM (
+        let query = "
+             SELECT seq, entry, body FROM (
                  SELECT seq, entry, body, sum(octet_length(entry) + coalesce(octet_length(body), 0))
                      OVER (ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
                  FROM entries LEFT JOIN LATERAL (
                      SELECT body FROM bodies WHERE has_body AND room = entries.room AND seq = entries.seq LIMIT 1
                  ) AS draft ON true
                  WHERE room = $1 AND seq > $2 AND seq <= $3
-             ) AS sized WHERE coalesce(before, 0) < $4 ORDER BY seq",
-        );
-        let query = query.bind(room).bind(number(after)).bind(number(last)).bind(bytes as i64);
-        Ok(self.ask(query.fetch_all(&self.pool)).await?.into_iter().map(stored).collect())
+             ) AS sized WHERE coalesce(before, 0) < $4 ORDER BY seq";
+        let query = || sqlx::query_as(query).bind(room).bind(number(after)).bind(number(last)).bind(bytes as i64);
+        Ok(self.look_up(query).await?.into_iter().map(stored).collect())
     }
 
     /// The entries with these numbers, in order.
@@ -101,9 +100,9 @@ impl Store {
     }
 
     pub(crate) async fn bodies(&self, room: Uuid, seqs: &[Seq]) -> Result<Bodies> {
-        let query = sqlx::query_as("SELECT seq, body FROM bodies WHERE room = $1 AND seq = ANY ($2)");
-        let query = query.bind(room).bind(seqs.iter().copied().map(number).collect::<Vec<_>>());
-        let rows: Vec<(i64, String)> = self.ask(query.fetch_all(&self.pool)).await?;
+        let query = "SELECT seq, body FROM bodies WHERE room = $1 AND seq = ANY ($2)";
+        let seqs: Vec<_> = seqs.iter().copied().map(number).collect();
+        let rows: Vec<(i64, String)> = self.look_up(|| sqlx::query_as(query).bind(room).bind(&seqs)).await?;
         Ok(rows.into_iter().map(|(number, body)| (seq(number), body.into())).collect())
     }
 

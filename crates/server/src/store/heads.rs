@@ -55,19 +55,18 @@ impl Store {
     }
 
     async fn latest(&self, link: &mut Link, rooms: Vec<Uuid>) -> sqlx::Result<HashMap<Uuid, Arc<Latest>>> {
-        let mut connection = link.take(self).await?;
-        let rows: Vec<(Uuid, i64, Vec<String>)> = sqlx::query_as(
-            "SELECT asked, coalesce((SELECT seq FROM entries WHERE room = asked ORDER BY seq DESC LIMIT 1), 0),
+        let query = || {
+            sqlx::query_as(
+                "SELECT asked, coalesce((SELECT seq FROM entries WHERE room = asked ORDER BY seq DESC LIMIT 1), 0),
                  ARRAY(SELECT members FROM presence JOIN nodes ON nodes.id = node
                        WHERE room = asked AND node <> $2 AND seen_at > now() - make_interval(secs => $3) ORDER BY node)
              FROM unnest($1::uuid[]) AS asked",
-        )
-        .bind(rooms)
-        .bind(self.node)
-        .bind(ALIVE_S)
-        .fetch_all(&mut connection)
-        .await?;
-        link.put_back(self, connection);
+            )
+            .bind(&rooms)
+            .bind(self.node)
+            .bind(ALIVE_S)
+        };
+        let rows: Vec<(Uuid, i64, Vec<String>)> = link.fetch(self, query).await?;
         let latest = |(room, head, elsewhere)| (room, Arc::new(Latest { head: seq(head), elsewhere }));
         Ok(rows.into_iter().map(latest).collect())
     }

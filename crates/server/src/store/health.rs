@@ -44,10 +44,11 @@ impl Health {
         self.0.borrow().is_steady()
     }
 
-    /// Notes a heartbeat that was answered, and says whether it ended an outage.
-    pub(super) fn beat(&self) -> bool {
+    /// Notes a heartbeat that was answered, and says whether it ended an outage. One that needed a new connection
+    /// did, since Postgres may have been away between two beats.
+    pub(super) fn beat(&self, reconnected: bool) -> bool {
         let before = *self.0.borrow();
-        let came_back = !before.is_steady();
+        let came_back = reconnected || !before.is_steady();
         if let Some(since) = before.away_since {
             tracing::info!(away_ms = since.elapsed().as_millis(), "the database is back");
         }

@@ -6,6 +6,7 @@ mod entries;
 mod heads;
 mod health;
 mod invites;
+mod link;
 pub mod migrations;
 mod nodes;
 mod receipts;
@@ -15,12 +16,13 @@ mod schema;
 mod search;
 mod writer;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use critroom_engine::{Seq, Timestamp};
+use critroom_engine::Seq;
 use sqlx::{
-    Connection, Executor, PgConnection, PgPool,
-    postgres::{PgConnectOptions, PgPoolOptions},
+    Connection, Executor, FromRow, PgConnection, PgPool, Postgres,
+    postgres::{PgArguments, PgPoolOptions, PgRow},
+    query::QueryAs,
 };
 use tokio::time::timeout;
 use uuid::Uuid;
@@ -31,6 +33,7 @@ pub(crate) use self::{
     entries::Stored,
     heads::HeadCheck,
     invites::{InviteUse, OpenInvite},
+    link::Link,
     nodes::Hint,
     receipts::{Key, short_hash},
     refusals::RefusedPost,
@@ -45,8 +48,6 @@ use crate::{
 /// Enough for two cores of short queries, while several nodes fit in Postgres's default of 100.
 const POOL_SIZE: u32 = 8;
 const PING_PATIENCE: Duration = Duration::from_secs(2);
-/// A connection that has rested this long may have outlived its Postgres, and is tried before it is used.
-const RESTED: Duration = Duration::from_millis(1500);
 
 /// An ack promises a commit on disk, whatever the database's default. Every query here has an index, and a plan that
 /// was cached while a table was small must not scan it once it is large. The timeouts end what a node has given up on,
@@ -60,6 +61,12 @@ const SESSION: &str = "
     SET statement_timeout = '60s';
     SET idle_in_transaction_session_timeout = '10s'";
 
+type Select<'q, R> = QueryAs<'q, Postgres, R, PgArguments>;
+
+/// What one row of an answer is read into.
+trait Columns: for<'r> FromRow<'r, PgRow> + Send + Unpin {}
+impl<R: for<'r> FromRow<'r, PgRow> + Send + Unpin> Columns for R {}
+
 pub(crate) struct Store {
     pool: PgPool,
     /// This process, among those on the same database.
@@ -71,15 +78,14 @@ impl Store {
     /// Connects, and brings the schema up to date.
     pub(crate) async fn open(url: &str) -> Result<Self, StartError> {
         let options = schema::prepare(url).await?;
+        // Postgres may have closed any connection, however lately it was used, so each is tried first.
         // The pool's own pings have no timeout, so on a stalled link they would hold its places for good.
         let pool = PgPoolOptions::new()
             .max_connections(POOL_SIZE)
             .acquire_timeout(DATABASE_PATIENCE)
             .test_before_acquire(false)
             .after_connect(|connection, _| Box::pin(async { connection.execute(SESSION).await.map(drop) }))
-            .before_acquire(|connection, about| {
-                Box::pin(async move { if about.idle_for < RESTED / 10 { Ok(true) } else { ping(connection).await } })
-            })
+            .before_acquire(|connection, _| Box::pin(ping(connection)))
             .after_release(|connection, _| Box::pin(ping(connection)))
             .connect_lazy_with(options);
         Ok(Self { pool, node: Uuid::new_v4(), health: health::Health::new() })
@@ -91,6 +97,21 @@ impl Store {
         within(DATABASE_PATIENCE, query).await.map_err(unavailable)
     }
 
+    /// Runs a quick read that a post may be waiting for, and so does not spend a round trip on trying the connection.
+    /// If that one turns out to be closed or silent, the read is made again on one that has been tried.
+    async fn look_up<'q, R: Columns>(&self, query: impl Fn() -> Select<'q, R>) -> Result<Vec<R>> {
+        self.ask(async {
+            if let Some(mut untried) = self.pool.try_acquire() {
+                match within(PING_PATIENCE, query().fetch_all(&mut *untried)).await {
+                    Err(error) if is_cut_off(&error) => drop(untried.detach()),
+                    answer => return answer,
+                }
+            }
+            query().fetch_all(&self.pool).await
+        })
+        .await
+    }
+
     pub(crate) async fn answers(&self) -> Result<()> {
         self.ask(self.pool.execute("SELECT 1")).await.map(drop)
     }
@@ -100,45 +121,15 @@ impl Store {
     }
 }
 
-/// A connection that one busy task keeps to itself, which spares it the pool's round trips.
-#[derive(Default)]
-pub(crate) struct Link {
-    held: Option<Held>,
-    /// Beyond those of every session.
-    settings: Option<&'static str>,
-}
-
-struct Held {
-    connection: PgConnection,
-    used: Instant,
-    awake_since: Timestamp,
-}
-
-impl Link {
-    /// The connection, for `put_back` to return. One that is dropped in the middle of a query is not used again.
-    async fn take(&mut self, store: &Store) -> sqlx::Result<PgConnection> {
-        if let Some(Held { mut connection, used, awake_since }) = self.held.take()
-            && awake_since == store.health.awake_since()
-            && (used.elapsed() < RESTED || ping(&mut connection).await.is_ok())
-        {
-            return Ok(connection);
-        }
-        let options: &PgConnectOptions = &store.pool.connect_options();
-        let mut connection = PgConnection::connect_with(options).await?;
-        connection.execute(SESSION).await?;
-        if let Some(settings) = self.settings {
-            connection.execute(settings).await?;
-        }
-        Ok(connection)
-    }
-
-    fn put_back(&mut self, store: &Store, connection: PgConnection) {
-        self.held = Some(Held { connection, used: Instant::now(), awake_since: store.health.awake_since() });
-    }
-}
-
 async fn ping(connection: &mut PgConnection) -> sqlx::Result<bool> {
     within(PING_PATIENCE, connection.ping()).await.map(|()| true)
+}
+
+/// Whether the connection has ended, so that the error says nothing about the query or about the database as it is now.
+fn is_cut_off(error: &sqlx::Error) -> bool {
+    // With these classes Postgres reports a broken connection, or says that it is closing one.
+    let code = error.as_database_error().and_then(|error| error.code());
+    matches!(error, sqlx::Error::Io(_)) || code.is_some_and(|code| code.starts_with("08") || code.starts_with("57P"))
 }
 
 async fn within<T>(patience: Duration, query: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {

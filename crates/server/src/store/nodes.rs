@@ -29,18 +29,12 @@ pub(crate) enum Hint {
 impl Store {
     /// Says that this node is alive, and answers whether what it wrote before may have been lost.
     pub(crate) async fn beat(&self, link: &mut Link) -> Option<bool> {
-        let beating = async {
-            let mut connection = link.take(self).await?;
-            let query = "INSERT INTO nodes VALUES ($1, now())
-                         ON CONFLICT (id) DO UPDATE SET seen_at = now() RETURNING xmax = 0";
-            let is_new: bool = sqlx::query_scalar(query).bind(self.node).fetch_one(&mut connection).await?;
-            Ok((connection, is_new))
-        };
-        let (connection, is_new) =
-            within(BEAT_PATIENCE, beating).await.inspect_err(|error| self.health.missed(error)).ok()?;
-        let came_back = self.health.beat();
-        link.put_back(self, connection);
-        Some(is_new || came_back)
+        let query = "INSERT INTO nodes VALUES ($1, now())
+                     ON CONFLICT (id) DO UPDATE SET seen_at = now() RETURNING xmax = 0";
+        let beating = link.fetch(self, || sqlx::query_as::<_, (bool,)>(query).bind(self.node));
+        let rows = within(BEAT_PATIENCE, beating).await.inspect_err(|error| self.health.missed(error)).ok()?;
+        let came_back = self.health.beat(link.was_cut_off);
+        Some(rows == [(true,)] || came_back)
     }
 
     /// Replaces who is connected to this node in these rooms. `None` is nobody.

@@ -65,13 +65,13 @@ impl Store {
         if keys.is_empty() {
             return Ok(HashMap::new());
         }
-        let query = sqlx::query_as(
-            "SELECT echoes.key, echoes.content, entry, NULL FROM echoes JOIN entries USING (room, seq)
+        let query = "
+             SELECT echoes.key, echoes.content, entry, NULL FROM echoes JOIN entries USING (room, seq)
              WHERE room = $1 AND echoes.key = ANY ($2)
-             UNION ALL SELECT key, content, entry, warnings FROM entries WHERE room = $1 AND key = ANY ($2)",
-        );
-        let query = query.bind(room).bind(keys.iter().map(|key| key.id).collect::<Vec<_>>());
-        let rows: Vec<(Uuid, Uuid, String, Option<String>)> = self.ask(query.fetch_all(&self.pool)).await?;
+             UNION ALL SELECT key, content, entry, warnings FROM entries WHERE room = $1 AND key = ANY ($2)";
+        let ids: Vec<_> = keys.iter().map(|key| key.id).collect();
+        let query = || sqlx::query_as(query).bind(room).bind(&ids);
+        let rows: Vec<(Uuid, Uuid, String, Option<String>)> = self.look_up(query).await?;
         rows.into_iter()
             .map(|(key, content, json, warnings)| {
                 let Entry { seq, hash, .. } = decode(&json)?;

@@ -8,6 +8,7 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 use super::{
     Commit, Fate, Link, Store,
     append::{appending, conflicting, lost_a_race},
+    is_cut_off,
 };
 use crate::{limits::DATABASE_PATIENCE, metrics::Metrics};
 
@@ -25,14 +26,14 @@ pub(crate) struct Queued {
 impl Store {
     pub(crate) async fn write(&self, queue: &Mutex<mpsc::UnboundedReceiver<Queued>>, metrics: &Metrics) {
         // A room that somebody keeps locked is soon left out, and tried again by itself.
-        let mut link = Link { settings: Some("SET lock_timeout = '250ms'"), ..Link::default() };
+        let mut link = Link::with("SET lock_timeout = '250ms'");
         while let Some(mut batch) = next_batch(queue).await {
             // With one order for everybody, the batches of two nodes cannot deadlock.
             batch.sort_unstable_by_key(|queued| queued.commit.room);
             let (started, size) = (Instant::now(), batch.len());
             let storing = async {
                 let mut connection = link.take(self).await?;
-                self.store_batch(&mut connection, batch).await?;
+                self.store_batch(&link, &mut connection, batch).await?;
                 link.put_back(self, connection);
                 Ok(())
             };
@@ -42,12 +43,20 @@ impl Store {
         }
     }
 
-    async fn store_batch(&self, connection: &mut PgConnection, batch: Vec<Queued>) -> sqlx::Result<()> {
+    async fn store_batch(&self, link: &Link, connection: &mut PgConnection, batch: Vec<Queued>) -> sqlx::Result<()> {
         let mut parts = vec![batch];
         while let Some(mut part) = parts.pop() {
             let commits: Vec<&Commit> = part.iter().map(|queued| &*queued.commit).collect();
             let error = match self.append(appending!(), &commits).execute(&mut *connection).await {
                 Ok(_) => {
+                    tell(part, Fate::Committed);
+                    continue;
+                }
+                Err(error) if is_cut_off(&error) => {
+                    // The entries' numbers let only one of the two tries succeed. If the second fails, the first may
+                    // have been stored, so then the fate stays unknown and is never taken for a lost race.
+                    *connection = link.connect(self).await?;
+                    self.append(appending!(), &commits).execute(&mut *connection).await?;
                     tell(part, Fate::Committed);
                     continue;
                 }
