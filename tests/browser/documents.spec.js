@@ -72,7 +72,10 @@ test("a mark is on the place that was meant, for readers and in the creator's ed
   await expect(editor).toBeFocused();
   expect(await editor.evaluate((each) => each.value.slice(each.selectionStart))).toBe("within thirty days.");
   expect(await editor.evaluate((each) => each.scrollHeight - each.scrollTop <= 2 * each.clientHeight)).toBe(true);
+  const scrolled = await editor.evaluate((each) => each.scrollTop);
   await bo.keyboard.insertText("at once.");
+  await bo.reload();
+  await expect.poll(() => editor.evaluate((each) => each.scrollTop)).toBe(scrolled);
   await button(form, "within thirty days").click();
   await expect(bo.locator(`mark[data-seq="${seq}"]`)).toBeInViewport();
 });

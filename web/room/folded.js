@@ -18,6 +18,7 @@ const IN_A_WORD =
 /** How much on each side of a place tells it from its twins, and how many of the nearest twins are tried. */
 const CONTEXT = 200;
 const TWINS = 200;
+const SPACE = 0x20;
 
 /** @param {string} character */
 function asQuoted(character) {
@@ -30,6 +31,20 @@ function asQuoted(character) {
 /** @param {string} character */
 export const asLetters = (character) => (LETTER.test(character) ? asQuoted(character) : "");
 
+/** @param {string} plain */
+const described = (plain) => ({ plain, cased: CASED.test(plain), attached: ATTACHED.test(plain) });
+
+/**
+ * @template {Uint16Array | Int32Array} T
+ * @param {T} full
+ * @param {new (length: number) => T} Kind
+ */
+function doubled(full, Kind) {
+  const larger = new Kind(2 * full.length);
+  larger.set(full);
+  return larger;
+}
+
 export class Folded {
   /** Where in `text` each character of `plain` begins. */
   #origins;
@@ -40,30 +55,30 @@ export class Folded {
    * @param {(character: string) => string} fold Gives a space for a gap, which counts only between letters with case.
    */
   constructor(text, fold = asQuoted) {
-    /** @type {Map<string, { plain: string, cased: boolean, attached: boolean }>} */
-    const known = new Map();
-    /** @type {[string[], number[]]} */
-    const [pieces, origins] = [[], []];
-    let [offset, gap, afterCased] = [0, false, false];
-    for (const character of text) {
-      let folded = known.get(character);
-      if (!folded) {
-        const plain = fold(character);
-        known.set(character, (folded = { plain, cased: CASED.test(plain), attached: ATTACHED.test(plain) }));
-      }
-      if (folded.plain === " ") gap = true;
-      else if (folded.plain && !(folded.plain === "-" && !gap && pieces[pieces.length - 1] === "-")) {
-        const piece = gap && afterCased && folded.cased ? ` ${folded.plain}` : folded.plain;
-        pieces.push(piece);
-        for (let each = 0; each < piece.length; each++) origins.push(offset);
+    /** @type {{ plain: string, cased: boolean, attached: boolean }[]} By code point. */
+    const known = [];
+    // Typed arrays, since the largest draft has two million characters.
+    let [units, origins] = [new Uint16Array(text.length + 1), new Int32Array(text.length + 1)];
+    let [length, gap, afterCased] = [0, false, false];
+    const add = (/** @type {number} */ unit, /** @type {number} */ origin) => {
+      if (length === units.length) [units, origins] = [doubled(units, Uint16Array), doubled(origins, Int32Array)];
+      units[length] = unit;
+      origins[length++] = origin;
+    };
+    for (let offset = 0, code = 0; offset < text.length; offset += code > 0xffff ? 2 : 1) {
+      code = Number(text.codePointAt(offset));
+      const { plain, cased, attached } = (known[code] ??= described(fold(String.fromCodePoint(code))));
+      if (plain === " ") gap = true;
+      else if (plain && !(plain === "-" && !gap && units[length - 1] === plain.charCodeAt(0))) {
+        if (gap && afterCased && cased) add(SPACE, offset);
+        for (let each = 0; each < plain.length; each++) add(plain.charCodeAt(each), offset);
         gap = false;
-        if (!folded.attached) afterCased = folded.cased;
+        if (!attached) afterCased = cased;
       }
-      offset += character.length;
     }
     this.text = text;
-    this.plain = pieces.join("");
-    this.#origins = Int32Array.from(origins);
+    this.plain = new TextDecoder("utf-16le").decode(units.subarray(0, length));
+    this.#origins = origins.subarray(0, length);
     this.#fold = fold;
   }
 

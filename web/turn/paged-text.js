@@ -1,5 +1,6 @@
 // A form control for text of any length. A text box lays all of its text out again on each key, which for the longest
 // drafts takes seconds, so a long text is edited one page at a time.
+import { tab } from "../net/shelf.js";
 import { toast } from "../ui/dialog.js";
 import { fill, parts, template } from "../ui/dom.js";
 import { edited, isEnter } from "../ui/fields.js";
@@ -56,6 +57,7 @@ export class PagedText extends HTMLElement {
 
     this.#box.addEventListener("input", () => (this.#pages[this.#shown] = this.#box.value));
     this.#box.addEventListener("paste", (event) => this.#paste(event));
+    this.#box.addEventListener("scroll", () => tab.set("editing", { ...this.#sight, top: this.#box.scrollTop }));
     this.#pager.addEventListener("input", (event) => event.stopPropagation());
     this.#picker.addEventListener("change", () => this.#turnTo(this.#picker.selectedIndex));
     ui.clear.addEventListener("click", clear);
@@ -64,6 +66,20 @@ export class PagedText extends HTMLElement {
       event.preventDefault();
       this.#find(find.value);
     });
+  }
+
+  /** After a reload, the editor is where it was in the same text. */
+  connectedCallback() {
+    const left = tab.get("editing");
+    if (left?.opening !== this.#sight.opening || !(left.page < this.#pages.length)) return;
+    this.#turnTo(left.page);
+    // The page that holds the editor may not be laid out yet.
+    requestAnimationFrame(() => (this.#box.scrollTop = left.top));
+  }
+
+  /** Which page is on show, and of which text. */
+  get #sight() {
+    return { opening: this.#pages[0].slice(0, PREVIEW_CHARS), page: this.#shown };
   }
 
   get value() {

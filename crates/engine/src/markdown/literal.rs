@@ -131,7 +131,9 @@ fn is_formula(text: &str, place: Range<usize>) -> bool {
         0 => found[2..found.len() - 2].contains(['\\', '_', '^', '=']),
         2 => {
             let touches_a_word = |c: char| c.is_ascii_alphanumeric();
-            !(inner.starts_with([' ', '*', '_', ')', ']'])
+            let is_dressed_price = inner.starts_with(|c: char| c.is_ascii_digit()) && inner.contains("**");
+            !(is_dressed_price
+                || inner.starts_with([' ', '*', '_', ')', ']'])
                 || inner.ends_with(' ')
                 || before.ends_with(touches_a_word)
                 || after.starts_with(touches_a_word))
