@@ -435,16 +435,25 @@ declare namespace Wire {
     convener: Name | null;
     pattern: Pattern;
     role: string;
+    /** The room's id, by which a client knows that it has a seat there already. */
+    room: string;
     title: string;
   };
   type Invite = {
     code: string;
     link: string;
   };
+  type InviteList = {
+    invites: Array<OpenInvite>;
+  };
   type Joining = {
     name: Name | null;
     role: Role | null;
     when: string | null;
+  };
+  type KeyedRoom = NewRoom & {
+    /** Makes a retry safe: the same account, key and request get the same room and seats. */
+    key?: string | null;
   };
   type Kind = "human" | "agent";
   type Leaving = {
@@ -533,7 +542,7 @@ declare namespace Wire {
     /** Exactly one is the convener, and that one is the caller. */
     members: Array<NewMember>;
     /** `critique-circle` (the default) or `critic-loop`. */
-    pattern?: string | null;
+    pattern: string | null;
     settings?: object;
     title: string;
   };
@@ -542,6 +551,15 @@ declare namespace Wire {
   };
   type OnLimit = "escalate" | "end";
   type Op = "same" | "added" | "removed";
+  /** An invite that can still be used, as its room's convener sees it. */
+  type OpenInvite = {
+    expires_at: Timestamp;
+    /** The SHA-256 of its code, which the server does not keep. */
+    id: Digest;
+    maker: Name;
+    role: string;
+    uses_left: number;
+  };
   type Outcome = "completed" | "abandoned" | "switched";
   type Page = {
     entries: Array<Entry>;

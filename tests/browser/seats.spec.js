@@ -1,12 +1,66 @@
 // Invites, links and sign-ins open what they say they open, and a page that is shut out says why.
 import * as t from "./fixtures.js";
 
-const { test, expect, banner, box, button, confirm, dialog, pane } = t;
+const { test, expect, banner, box, button, confirm, dialog, fromMenu, pane } = t;
+const main = (page) => page.getByRole("main");
 
 async function manage(page, name, choice) {
   await button(await pane(page, "People"), `Manage ${name}`).click();
   await confirm(page, choice);
 }
+
+test("an invite leads back to the seat that it gave, and ends with the critic who is removed", async ({
+  server,
+  open,
+}) => {
+  const room = await server.convene({ Ada: "convener", Bo: "creator" });
+  const invite = async (uses) => (await room.call("Ada", "POST", "/invites", { role: "critic", uses })).link;
+  const [single, group] = [await invite(1), await invite(10)];
+  const cy = await open(single, t.PHONE);
+  await cy.getByLabel("Your name").fill("Cy ");
+  await button(cy, "Take your seat").click();
+  await expect(banner(cy)).toContainText("Waiting for Bo");
+  for (const link of [single, group]) {
+    await cy.goto(link);
+    await expect(cy.getByLabel("Your name")).toBeHidden();
+    await cy.getByRole("link", { name: "Continue as Cy" }).click();
+    await expect(banner(cy)).toContainText("Waiting for Bo");
+  }
+
+  const ada = await open(group);
+  await ada.getByLabel("Your name").fill("cy");
+  await button(ada, "Take your seat").click();
+  await expect(ada.getByLabel("Your name")).toHaveAccessibleDescription(/If that is you, go back to the browser/);
+  await ada.goto(room.link("Ada"));
+  await manage(ada, "Cy", "Remove from the room");
+  await expect(ada.getByLabel("Also end the open invite")).toBeChecked();
+  await confirm(ada, "Remove");
+  await cy.goto(group);
+  await expect(main(cy)).toContainText("This invite no longer works");
+});
+
+test("invites are listed and ended, and a creator's promises one seat", async ({ server, open }) => {
+  const room = await server.convene({ Ada: "convener", Cy: "critic" });
+  await room.call("Ada", "POST", "/invites", { role: "critic", uses: 4 });
+  const ada = await open(room.link("Ada"), t.PHONE);
+  await fromMenu(ada, "Invite people");
+  await ada.getByLabel("Role").selectOption("critic");
+  await ada.getByLabel("How many people").fill("3");
+  await ada.getByLabel("Role").selectOption("creator");
+  await expect(ada.getByLabel("How many people")).toBeHidden();
+  await confirm(ada, "Make the link");
+  await expect(dialog(ada)).toContainText("One person can");
+  const link = await ada.getByLabel("Invite link").inputValue();
+  await confirm(ada, "Done");
+
+  await fromMenu(ada, "Open invites");
+  await expect(dialog(ada).getByRole("listitem")).toHaveText([/Critic.*4 uses left/, /Creator.*1 use left/]);
+  await t.expectAccessible(ada);
+  await button(ada, "End the invite for creators").click();
+  await expect(dialog(ada).getByRole("listitem")).toHaveText([/Critic/]);
+  await ada.goto(link);
+  await expect(main(ada)).toContainText("This invite no longer works");
+});
 
 test("a reminder holds a link that opens the seat, and never one that was replaced", async ({ server, open }) => {
   const room = await server.convene(t.CAST);
@@ -41,6 +95,22 @@ test("a deleted room says so to an open page, to one that was away, and to a lin
   for (const page of [cy, di]) await expect(banner(page).getByRole("heading")).toHaveText("This room was deleted");
   await cy.reload();
   await expect(cy.getByRole("heading", { level: 1 })).toHaveText("This room was deleted");
+});
+
+test("an archived room offers Restore, also to its maker after a hand-over", async ({ server, open }) => {
+  const { page: ada, token } = await t.signIn(server, open);
+  const room = await server.convene(t.CAST, { token, title: "Handed over" });
+  await room.post("Ada", "CAST · convener · Cy");
+  await room.call("Cy", "PUT", "/archived", { archived: true });
+  await ada.getByRole("link", { name: "Archived rooms" }).click();
+  await button(ada, "Restore").click();
+  await expect(ada.getByText("Nothing is archived")).toBeVisible();
+  await ada.goto(`${server.url}/#room=${room.id}`);
+  await fromMenu(ada, "Archive the room");
+  await expect(ada.getByText("Archived.")).toBeVisible();
+  await fromMenu(ada, "Restore the room");
+  await expect(ada.getByText("Restored.")).toBeVisible();
+  expect((await server.api("GET", "/rooms", token)).rooms).toMatchObject([{ title: "Handed over" }]);
 });
 
 test("an account's other tab follows a new password, and signing out needs no connection", async ({ server, open }) => {

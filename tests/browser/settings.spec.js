@@ -1,7 +1,7 @@
 // The forms that make a room and set its rules send what they show, once, and speak in their own labels.
 import * as t from "./fixtures.js";
 
-const { test, expect, banner, box, button, confirm, fromMenu } = t;
+const { test, expect, banner, box, button, confirm, dialog, fromMenu } = t;
 const settingsOf = async (room) => (await room.call("Ada", "GET", "")).settings;
 const kind = (page, name) => page.getByRole("radio", { name: new RegExp(`^${name}`) }).check();
 const toConvene = (page) => page.getByRole("link", { name: "Convene a room" }).click();
@@ -130,4 +130,30 @@ test("an unsent convene form is its own account's, and goes with Cancel", async 
   await page.getByRole("link", { name: "Cancel" }).click();
   await toConvene(page);
   await expect(page.getByLabel("Title")).toHaveValue("");
+});
+
+test("a retry after a lost answer makes no second room, and is not refused as done", async ({ server, open }) => {
+  const { page: ada, token } = await t.signIn(server, open);
+  const titles = async () => (await server.api("GET", "/rooms", token)).rooms.map(({ title }) => title).sort();
+  async function loseAnswer(address, pressed) {
+    await ada.route(address, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await pressed.click();
+    await expect(ada.getByRole("alert")).toContainText("cannot be reached");
+  }
+  await toConvene(ada);
+  await ada.getByLabel("Title").fill("First");
+  await loseAnswer("**/rooms", button(ada, "Convene"));
+  await ada.getByLabel("Title").fill("Second");
+  await button(ada, "Convene").click();
+  await expect(ada.getByRole("alert")).toContainText("Your earlier try did make a room");
+  expect(await titles()).toEqual(["First"]);
+  await loseAnswer("**/rooms", button(ada, "Convene"));
+  await ada.reload();
+  await button(ada, "Convene").click();
+  await confirm(ada, "Done");
+  expect(await titles()).toEqual(["First", "Second"]);
+
+  await fromMenu(ada, "Stop the run");
+  await loseAnswer("**/entries", button(dialog(ada), "Stop the run"));
+  await confirm(ada, "Stop the run");
 });

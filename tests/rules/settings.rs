@@ -47,6 +47,19 @@ fn bad_settings_are_refused_when_the_room_is_made() {
 }
 
 #[test]
+fn a_run_of_checks_alone_asks_for_no_sources() {
+    let cast = "Ada=convener, Bo=creator, Ck=checker";
+    let mut settings = json!({"preset": "evidence", "evidence": ["tests"], "min_sources": 2});
+    let refusal = Table::try_with(cast, settings.clone()).unwrap_err();
+    assert_eq!((refusal.code, refusal.field.as_deref()), (Code::BadSettings, Some("min_sources")));
+
+    // With a rubric, the first draft waits for a critic.
+    settings["rubric"] = "research".into();
+    let mut table = Table::try_with(cast, settings).unwrap();
+    assert_eq!(table.post("Bo", "DRAFT 1: plan").unwrap_err().code, Code::NoCritics);
+}
+
+#[test]
 fn a_bad_cast_is_refused_when_the_room_is_made() {
     for (cast, code) in [
         ("Bo=creator", Code::BadRequest),

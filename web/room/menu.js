@@ -4,12 +4,26 @@ import { attempt, openDialog } from "../ui/dialog.js";
 import { attrs, button, el, fill, icon, link } from "../ui/dom.js";
 import { who } from "../ui/pieces.js";
 import { canNotify, notifies, toggleNotifications } from "./attention.js";
-import { abandon, archive, complete, deleteRoom, leave, stop } from "./convening.js";
-import { addAgent, invite } from "./invites.js";
+import { abandon, archive, complete, deleteRoom, leave, madeTheRoom, stop } from "./convening.js";
+import { addAgent, invite, showInvites } from "./invites.js";
 import { explainPattern, ownLink } from "./links.js";
 import { changeSettings } from "./settings.js";
 
 /** @import { Room } from "./room.js" */
+
+/**
+ * Whether a room is archived is no part of its record, and may be changed from anywhere, so it is asked each time.
+ * @param {Room} room
+ */
+function archiveItem(room) {
+  const place = attrs(el("button", "…"), { disabled: "" });
+  /** @param {{ archived: boolean }} answer */
+  const offer = ({ archived }) =>
+    place.replaceWith(button(archived ? "Restore the room" : "Archive the room", () => archive(room, !archived)));
+  // With no connection there is nothing to offer, and the banner says why.
+  room.call("GET", "/archived").then(offer, () => place.remove());
+  return place;
+}
 
 /** @param {Room} room */
 function items(room) {
@@ -24,11 +38,12 @@ function items(room) {
     canNotify() && button(notifies() ? "Stop notifying me" : "Notify me on my turn", toggleNotifications),
     room.route.as && button("Open on another device", () => ownLink(room)),
     can.admit && [button("Invite people", () => invite(room)), button("Add an agent", () => addAgent(room))],
+    convenes && button("Open invites", () => showInvites(room)),
     can.settings.length > 0 && button("Change settings", () => changeSettings(room)),
     can.join.map((role) => button(`Ask to be a ${role}`, () => attempt(() => room.act("joining", { role })))),
     can.leave.map((role) => button(`Step down as ${role}`, () => leave(room, role))),
     can.complete && button("Finish despite the objection", () => complete(room)),
-    convenes && button("Archive the room", () => archive(room, true)),
+    (convenes || madeTheRoom(room.view)) && archiveItem(room),
     can.stop && button("Stop the run", () => stop(room), ".grave"),
     can.abandon && button("Abandon the run", () => abandon(room), ".grave"),
     convenes && end && button("Delete the room", () => deleteRoom(room), ".grave"),

@@ -3,11 +3,12 @@ import { issuedLinks } from "../net/access.js";
 import { NOT_HIDDEN } from "../pages/pattern-fields.js";
 import { ask, attempt, openDialog } from "../ui/dialog.js";
 import { attrs, button, el, icon, redraw } from "../ui/dom.js";
+import { field, lineBox, oneLine } from "../ui/fields.js";
 import { actions, avatar, notice, tag, who } from "../ui/pieces.js";
 import { isolated, seatOrigin } from "../ui/words.js";
-import { askWithLine, nudge } from "./convening.js";
+import { nudge } from "./convening.js";
 import { goingWarning } from "./foresight.js";
-import { addAgent, invite } from "./invites.js";
+import { addAgent, endInvite, invite, openInvites, showInvites } from "./invites.js";
 import { reissue, showIssuedSeat } from "./links.js";
 import { remind } from "./reminders.js";
 
@@ -57,10 +58,26 @@ function cast(room, { name, roles }, role) {
  * @param {Room} room
  * @param {Wire.Member} member
  */
-function remove(room, { name }) {
-  const explains = "Their link stops working. What they posted stays, and removing a critic never makes an approval.";
-  const question = { title: `Remove ${isolated(name)}?`, explains, label: "Reason (optional)", confirm: "Remove" };
-  askWithLine(room, { ...question, warns: goingWarning(room, name), danger: true }, "removed", "reason", { name });
+async function remove(room, { name, via }) {
+  const invites = await openInvites(room);
+  const shut = attrs(el("input"), { type: "checkbox", name: "shut", ...(via === "invite" && { checked: "" }) });
+  const which = invites.length === 1 ? "the open invite" : `the ${invites.length} open invites`;
+  ask({
+    title: `Remove ${isolated(name)}?`,
+    content: [
+      el("p", "Their link stops working. What they posted stays, and removing a critic never makes an approval."),
+      goingWarning(room, name),
+      field("Reason (optional)", lineBox("reason")),
+      invites.length > 0 && el("label.check", shut, `Also end ${which}, by which they could join under another name`),
+    ],
+    confirm: "Remove",
+    danger: true,
+    keep: [room.notes, `dialog/removed/${name}`],
+    async action(values) {
+      if (values.shut) await Promise.all(invites.map((open) => endInvite(room, open)));
+      await room.act("removed", { name, reason: oneLine(values.reason) });
+    },
+  });
 }
 
 /**
@@ -87,7 +104,7 @@ function choices(room, member) {
     all.push([true, role === "convener" ? "Hand the room over" : `Cast as ${role}`, () => cast(room, member, role)]);
   }
   all.push([may?.reissue, "Reissue their link", () => reissue(room, member)]);
-  all.push([may?.remove, "Remove from the room", () => remove(room, member)]);
+  all.push([may?.remove, "Remove from the room", () => attempt(() => remove(room, member))]);
   return all.flatMap(([offered, label, action]) => (offered ? [[label, action]] : []));
 }
 
@@ -131,6 +148,7 @@ export function peoplePane(room) {
         actions(
           button([icon("people"), "Invite people"], () => invite(room)),
           button([icon("plus"), "Add an agent"], () => addAgent(room)),
+          button([icon("link"), "Open invites"], () => showInvites(room)),
         ),
     ]);
   });

@@ -89,6 +89,9 @@ fn table() -> Vec<(&'static str, For, u16, Value)> {
         ("GET /rooms/{id}/refusals", For::Members, 200, none.clone()),
         ("PATCH /rooms/{id}", For::Conveners, 200, json!({"settings": {"brief": "Look closely."}})),
         ("PUT /rooms/{id}/archived", For::Conveners, 204, json!({"archived": true})),
+        ("GET /rooms/{id}/archived", For::Conveners, 200, none.clone()),
+        ("GET /rooms/{id}/invites", For::Conveners, 200, none.clone()),
+        ("DELETE /rooms/{id}/invites/{invite}", For::Conveners, 204, none.clone()),
         ("POST /rooms/{id}/invites", For::Conveners, 201, json!({"role": "critic"})),
         ("POST /rooms/{id}/members", For::Conveners, 201, json!({"name": "New", "roles": []})),
         ("POST /rooms/{id}/members/{name}/reissue", For::Conveners, 201, none.clone()),
@@ -116,6 +119,7 @@ struct Cast {
     other_account: String,
     other_room: String,
     signed_out: String,
+    invite: String,
 }
 
 impl Cast {
@@ -135,7 +139,9 @@ impl Cast {
         }
         room.send("Ada", Method::POST, "/members/Lost/reissue", Value::Null).await.expect(201);
         let other_room = server.convene(&maker, request).await.tokens["Ada"].clone();
-        Self { room, maker, other_account, other_room, signed_out }
+        room.send("Ada", Method::POST, "/invites", json!({"role": "critic"})).await.expect(201);
+        let invite = room.get("Ada", "/invites").await.json()["invites"][0]["id"].as_str().unwrap().to_owned();
+        Self { room, maker, other_account, other_room, signed_out, invite }
     }
 
     fn token(&self, caller: Caller) -> String {
@@ -187,6 +193,7 @@ async fn each_route_lets_in_only_those_it_is_for() {
         for caller in CALLERS {
             let (method, path) = route.split_once(' ').unwrap();
             let path = path.replace("{id}", &cast.room.id).replace("{draft}", "1").replace("{name}", "Lost");
+            let path = path.replace("{invite}", &cast.invite);
             let request = server.request(method.parse().unwrap(), &path, &cast.token(caller));
             let answer = Answer::to(if body.is_null() { request } else { request.json(&body) }).await;
             if let Some(refusal) = refusal(whom, caller) {

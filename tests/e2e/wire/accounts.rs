@@ -21,7 +21,7 @@ async fn a_wrong_name_and_a_wrong_password_get_one_answer() {
     for (name, password) in [("Nobody", PASSWORD), ("operator", ""), ("A\0da", PASSWORD)] {
         assert_eq!(log_in(name, password).await.text, wrong.text);
     }
-    let token = log_in("ADA", PASSWORD).await.expect(200).string("token");
+    let token = log_in(" ADA\u{a0}", PASSWORD).await.expect(200).string("token");
     assert_eq!(
         server.get("/me", &token).await.json(),
         json!({"account": "Ada", "has_password": true, "room": null, "name": null})

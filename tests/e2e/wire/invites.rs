@@ -1,5 +1,6 @@
 //! Invites, and seats that are issued and reissued.
 
+use critroom_engine::Digest;
 use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -65,7 +66,7 @@ async fn an_invite_says_what_it_is_for_until_it_expires() {
     let server = Server::start().await;
     let room = server.room_with(CIRCLE, json!({"settings": {"brief": "Look at the dates."}})).await;
     let inspect = async |code: &str| server.post("/invites/inspect", "", json!({"code": code})).await;
-    let about = json!({"title": "Plan", "role": "critic", "pattern": "critique-circle", "brief": "Look at the dates.", "convener": "Ada"});
+    let about = json!({"room": room.id, "title": "Plan", "role": "critic", "pattern": "critique-circle", "brief": "Look at the dates.", "convener": "Ada"});
     assert_eq!(inspect(&invite(&room, json!({"role": "critic"})).await).await.json(), about);
 
     let code = invite(&room, json!({"role": "critic", "expires_in_s": 1})).await;
@@ -81,8 +82,35 @@ async fn a_removed_convener_cannot_come_back_by_their_own_invite() {
     room.say("Ada", "CAST · convener · Cy").await;
     room.say("Cy", "REMOVE · Ada").await;
     assert_eq!(redeem(&server, &code, "Back", None).await.refusal(), "404 not_found");
+    assert_eq!(room.get("Cy", "/invites").await.json()["invites"], json!([]));
     assert_eq!(server.get(&format!("/rooms/{}", room.id), &server.token).await.refusal(), "401 unauthorized");
     assert_eq!(server.get("/rooms", &server.token).await.json()["rooms"], json!([]));
+}
+
+#[tokio::test]
+async fn an_invite_is_listed_until_it_is_spent_or_ended_and_only_its_own_room_ends_it() {
+    let server = Server::start().await;
+    let (room, neighbour) = (server.room(CIRCLE).await, server.room(CIRCLE).await);
+    let single = invite(&room, json!({"role": "observer", "expires_in_s": 600})).await;
+    let group = invite(&room, json!({"role": "critic", "uses": 10})).await;
+    let listed = async || room.get("Ada", "/invites").await.expect(200).json()["invites"].clone();
+    assert_eq!(each(&listed().await, "role"), json!(["observer", "critic"]));
+    redeem(&server, &single, "Ob", None).await.expect(201);
+    let seat = redeem(&server, &group, "Ev", Some("k")).await.expect(201).string("token");
+    assert_eq!(each(&listed().await, "uses_left"), json!([9]));
+    assert_eq!(each(&listed().await, "id"), json!([Digest::of(&group)]));
+
+    let path = format!("/invites/{}", Digest::of(&group));
+    for (room, path) in [(&neighbour, path.as_str()), (&room, "/invites/nonsense")] {
+        assert_eq!(room.send("Ada", Method::DELETE, path, Value::Null).await.refusal(), "404 not_found");
+    }
+    assert_eq!(each(&listed().await, "uses_left"), json!([9]));
+    for _ in 0..2 {
+        room.send("Ada", Method::DELETE, &path, Value::Null).await.expect(204);
+    }
+    assert_eq!(listed().await, json!([]));
+    assert_eq!(redeem(&server, &group, "Flo", None).await.refusal(), "404 not_found");
+    assert_eq!(redeem(&server, &group, "Ev", Some("k")).await.string("token"), seat);
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
-//! An account's rooms: the list, archiving and deleting.
+//! An account's rooms: making one twice, the list, archiving and deleting.
 
+use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
 use sqlx::AssertSqlSafe;
@@ -27,6 +28,36 @@ async fn the_list_puts_first_the_rooms_that_wait_on_the_account_and_is_never_sta
     assert_eq!(each(&list("").await, "title"), json!(["First", "Second"]));
     assert_eq!(each(&list("?archived=true").await, "archived"), json!([true]));
     assert_eq!(server.get("/rooms", &server.account("Stranger").await).await.json()["rooms"], json!([]));
+}
+
+#[tokio::test]
+async fn a_retry_under_its_key_gets_the_same_room_and_seats_from_any_node() {
+    let server = Server::start().await;
+    let nodes = [&server, &server.another().await];
+    let members = json!([{"name": "Ada", "roles": ["convener"]}, {"name": "Bo", "roles": ["creator"]}]);
+    let asked = |key: &str, title: &str| json!({"key": key, "title": title, "members": members});
+    let tries = nodes.iter().cycle().take(4).map(|node| node.post("/rooms", &server.token, asked("k", "Plan")));
+    let made: Vec<_> = join_all(tries).await.into_iter().map(|answer| answer.expect(201).json()).collect();
+    let token = |made: &Value| made["seats"]["Bo"]["token"].as_str().unwrap().to_owned();
+    assert!(made.iter().all(|each| each["id"] == made[0]["id"] && token(each) == token(&made[0])));
+    assert_eq!(server.get("/me", &token(&made[0])).await.json()["room"], made[0]["id"]);
+
+    assert_eq!(server.post("/rooms", &server.token, asked("k", "Other")).await.refusal(), "409 key_reused");
+    assert_eq!(server.post("/rooms", &server.token, asked("", "Other")).await.refusal(), "400 bad_request");
+    assert_eq!(each(&server.get("/rooms", &server.token).await.json()["rooms"], "title"), json!(["Plan"]));
+    let another_account_s = server.post("/rooms", &server.account("Stranger").await, asked("k", "Plan")).await;
+    assert_ne!(another_account_s.expect(201).json()["id"], made[0]["id"]);
+}
+
+#[tokio::test]
+async fn whoever_made_a_room_can_restore_it_after_a_hand_over() {
+    let server = Server::start().await;
+    let room = server.room(CIRCLE).await;
+    room.say("Ada", "CAST · convener · Cy").await;
+    for (name, archived) in [("Cy", true), ("Ada", false)] {
+        room.send(name, Method::PUT, "/archived", json!({"archived": archived})).await.expect(204);
+        assert_eq!(room.get("Ada", "/archived").await.json(), json!({"archived": archived}));
+    }
 }
 
 #[tokio::test]

@@ -57,6 +57,9 @@ impl Settings {
             Pattern::CritiqueCircle => (Some(defaults.circle_rounds), false, PatternSettings::Circle),
             Pattern::CriticLoop => {
                 let own = LoopSettings::resolve(&values, defaults)?;
+                if rules != Rules::ONE {
+                    own.require_citable_sources()?;
+                }
                 (own.default_rounds(defaults), true, PatternSettings::Loop(own.into()))
             }
         };

@@ -71,8 +71,10 @@ pub(super) async fn log_in(
     Address(from): Address,
     Sent(Credentials { name, password }): FromStranger<Credentials>,
 ) -> Result<Json<Token>> {
-    node.throttle.login(from, &name)?;
-    Ok(token(&node, &node.accounts.log_in(&name, &password).await?))
+    // A phone's keyboard puts a space after a word. The throttle must count the name as it is looked up.
+    let name = name.trim();
+    node.throttle.login(from, name)?;
+    Ok(token(&node, &node.accounts.log_in(name, &password).await?))
 }
 
 /// Log in with the code of a sign-in link, which works once

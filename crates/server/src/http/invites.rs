@@ -1,28 +1,28 @@
-//! Routes for invites: making one, reading what it is for, and taking a seat with it.
+//! Routes for invites: making, listing and ending them, reading what one is for, and taking a seat with it.
 
 use std::{net::IpAddr, sync::Arc};
 
 use axum::{Json, extract::State, http::StatusCode};
 use critroom_engine::{
     Code, Digest, Name, Pattern, Role,
-    limits::{KEY_BYTES, MEMBERS},
+    limits::MEMBERS,
     wire::{self, Invite, NewInvite, NewMember, Redeem, Redeemed},
 };
 use qrcode::{QrCode, render::svg};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use super::{
     accounts::LinkCode,
-    extract::{Address, Anybody, Base, FromStranger, RoomId, Sent},
-    rooms::{issue, issued_by},
+    extract::{Address, Anybody, Base, FromStranger, InPath, RoomId, Sent},
+    rooms::{issue, issued_by, require_key},
 };
 use crate::{
     limits,
     node::Node,
     refused::{Refused, Result},
     room::{LiveRoom, Seat},
-    store::{InviteUse, OpenInvite, short_hash},
+    store::{FoundInvite, InviteUse, OpenInvite, short_hash},
     tokens::new_code,
 };
 
@@ -31,11 +31,25 @@ const OBSERVER: &str = "observer";
 /// What an invite is for.
 #[derive(Serialize, ToSchema)]
 pub(super) struct Invitation {
+    /// The room's id, by which a client knows that it has a seat there already.
+    room: String,
     title: String,
     role: String,
     pattern: Pattern,
     brief: Option<String>,
     convener: Option<Name>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct InviteList {
+    invites: Vec<OpenInvite>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub(super) struct InviteId {
+    /// The invite's `id` in the room's list.
+    invite: String,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -81,8 +95,33 @@ pub(super) async fn invite(seat: Seat, base: Base, Sent(asked): Sent<NewInvite>)
     Ok((StatusCode::CREATED, Json(Invite { link: base.link(&format!("invite={code}")), code })))
 }
 
+/// List the invites that can still be used (convener)
+#[utoipa::path(get, path = "/rooms/{id}/invites", params(RoomId), responses((status = 200, body = InviteList)))]
+pub(super) async fn open_invites(seat: Seat) -> Result<Json<InviteList>> {
+    seat.state()?.room.require_convener(seat.name())?;
+    let mut invites = seat.node.store.open_invites(seat.live.id).await?;
+    let room = &seat.state()?.room;
+    invites.retain(|invite| room.member(&invite.maker).is_some());
+    Ok(Json(InviteList { invites }))
+}
+
+/// End an invite (convener)
+///
+/// Those who have joined by it keep their seats.
+#[utoipa::path(
+    delete, path = "/rooms/{id}/invites/{invite}", params(RoomId, InviteId),
+    responses((status = 204, description = "Ended")),
+)]
+pub(super) async fn end_invite(seat: Seat, InPath(InviteId { invite }): InPath<InviteId>) -> Result<StatusCode> {
+    seat.state()?.room.require_convener(seat.name())?;
+    let unknown =
+        || Refused::new(Code::NotFound, "This room has no such invite.", "Give an `id` from its list of invites.");
+    let code = invite.parse().map_err(|_| unknown())?;
+    seat.node.store.end_invite(seat.live.id, code).await?.then_some(StatusCode::NO_CONTENT).ok_or_else(unknown)
+}
+
 /// The invite and its room. An invite ends with its maker's membership, so that nobody can let themselves back in.
-async fn find(node: &Arc<Node>, from: IpAddr, asked: InviteUse) -> Result<(OpenInvite, Arc<LiveRoom>)> {
+async fn find(node: &Arc<Node>, from: IpAddr, asked: InviteUse) -> Result<(FoundInvite, Arc<LiveRoom>)> {
     node.throttle.may_try_code(from)?;
     let Some(mut invite) = node.store.invite(asked).await? else {
         node.throttle.wrong_code(from);
@@ -110,6 +149,7 @@ pub(super) async fn inspect(
     }
     let room = &live.state().room;
     Ok(Json(Invitation {
+        room: live.id.to_string(),
         title: room.title().into(),
         role: invite.role,
         pattern: room.pattern(),
@@ -131,10 +171,7 @@ pub(super) async fn redeem(
     base: Base,
     Sent(Redeem { code, name, kind, key }): FromStranger<Redeem>,
 ) -> Result<(StatusCode, Json<Redeemed>)> {
-    if key.as_ref().is_some_and(|key| key.is_empty() || key.len() > KEY_BYTES) {
-        let message = format!("A key has 1 to {KEY_BYTES} bytes.");
-        return Err(Refused::new(Code::BadRequest, message, "Use a random UUID.").field("key"));
-    }
+    require_key(key.as_deref())?;
     // With the name in it, two people who share an invite and pick the same key still get a seat each.
     let key = key.map(|key| short_hash(&[key.as_bytes(), name.as_bytes()]));
     let asked = InviteUse { code: Digest::of(code), key };

@@ -4,11 +4,12 @@ use std::{cmp::Reverse, sync::Arc};
 
 use axum::{Json, extract::State, http::StatusCode};
 use critroom_engine::{
-    Code, Entry, Event, Name, Seq,
+    Code, Entry, Event, Name, Seq, Via,
+    limits::KEY_BYTES,
     wire::{IssuedSeat, NewMember, NewRoom, Phase, RoomList, RoomMade, RoomSummary, View},
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
@@ -18,9 +19,17 @@ use crate::{
     node::Node,
     refused::{Refused, Result},
     room::{self, Retired, Seat},
-    store::Fate,
+    store::{Fate, RoomKey, short_hash},
     tokens::Claims,
 };
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct KeyedRoom {
+    /// Makes a retry safe: the same account, key and request get the same room and seats.
+    key: Option<String>,
+    #[serde(flatten)]
+    room: NewRoom,
+}
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct SettingsChange {
@@ -29,7 +38,7 @@ pub(super) struct SettingsChange {
     settings: Map<String, Value>,
 }
 
-#[derive(Deserialize, IntoParams, ToSchema)]
+#[derive(Serialize, Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub(super) struct Archived {
     #[serde(default)]
@@ -58,15 +67,31 @@ pub(super) fn issued_by(node: &Node, base: &Base, room: Uuid, entry: &Entry) -> 
     Ok(issue(node, base, room, name, entry.seq))
 }
 
+pub(super) fn require_key(key: Option<&str>) -> Result<()> {
+    if key.is_some_and(|key| key.is_empty() || key.len() > KEY_BYTES) {
+        let message = format!("A key has 1 to {KEY_BYTES} bytes.");
+        return Err(Refused::new(Code::BadRequest, message, "Use a random UUID.").field("key"));
+    }
+    Ok(())
+}
+
+fn room_key(key: &str, asked: &NewRoom) -> RoomKey {
+    let mut content = serde_json::to_value(asked).expect("a request is plain data");
+    content.sort_all_objects();
+    RoomKey { id: short_hash(&[key.as_bytes()]), content: short_hash(&[content.to_string().as_bytes()]) }
+}
+
 /// Convene a room (account)
-#[utoipa::path(post, path = "/rooms", request_body = NewRoom, responses((status = 201, body = RoomMade)))]
+#[utoipa::path(post, path = "/rooms", request_body = KeyedRoom, responses((status = 201, body = RoomMade)))]
 pub(super) async fn convene(
     State(node): State<Arc<Node>>,
     account: Account,
     base: Base,
-    Sent(asked): Sent<NewRoom>,
+    Sent(KeyedRoom { key, room: asked }): Sent<KeyedRoom>,
 ) -> Result<(StatusCode, Json<RoomMade>)> {
-    let (id, room) = room::convene(&node, &account.name, &asked).await?;
+    require_key(key.as_deref())?;
+    let key = key.map(|key| room_key(&key, &asked));
+    let (id, room) = room::convene(&node, &account.name, &asked, key).await?;
     let seats = room.members().filter_map(|member| {
         let seat = issue(&node, &base, id, member.name.clone(), room.seat_issued(&member.name)?);
         Some((member.name.to_string(), seat))
@@ -135,7 +160,23 @@ pub(super) async fn change_settings(seat: Seat, Sent(change): Sent<SettingsChang
     Ok(Json(seat.view()?))
 }
 
-/// Archive a room, or bring it back (convener)
+/// The lists are those of the account that made the room, so its member keeps this right after a hand-over.
+fn require_may_archive(seat: &Seat) -> Result<()> {
+    let room = &seat.state()?.room;
+    if room.member(seat.name()).is_some_and(|member| member.via == Via::Account) {
+        return Ok(());
+    }
+    Ok(room.require_convener(seat.name())?)
+}
+
+/// Say whether a room is archived (convener, or the member who made it)
+#[utoipa::path(get, path = "/rooms/{id}/archived", params(RoomId), responses((status = 200, body = Archived)))]
+pub(super) async fn is_archived(seat: Seat) -> Result<Json<Archived>> {
+    require_may_archive(&seat)?;
+    Ok(Json(Archived { archived: seat.node.store.is_archived(seat.live.id).await? }))
+}
+
+/// Archive a room, or bring it back (convener, or the member who made it)
 ///
 /// It only moves the room from one list to the other.
 #[utoipa::path(
@@ -143,7 +184,7 @@ pub(super) async fn change_settings(seat: Seat, Sent(change): Sent<SettingsChang
     responses((status = 204, description = "Done")),
 )]
 pub(super) async fn archive(seat: Seat, Sent(Archived { archived }): Sent<Archived>) -> Result<StatusCode> {
-    seat.state()?.room.require_convener(seat.name())?;
+    require_may_archive(&seat)?;
     seat.node.store.set_archived(seat.live.id, archived).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use crate::{
     node::{Node, now},
     refused::Result,
-    store::{Commit, Row},
+    store::{Commit, RoomKey, Row},
 };
 
 /// The commit, and its entries less their bodies, to be applied once it is stored.
@@ -21,15 +21,17 @@ pub(super) fn prepare(id: Uuid, room: &Room, acts: Vec<Act>, now: Timestamp) -> 
     (Commit { room: id, rows, timed }, entries)
 }
 
-/// Makes a room, and gives it as its first entries leave it.
-pub(crate) async fn convene(node: &Node, account: &str, asked: &NewRoom) -> Result<(Uuid, Room)> {
+/// Makes a room, and gives it as its first entries leave it. A retry gets the id of the room that it made before.
+pub(crate) async fn convene(node: &Node, account: &str, asked: &NewRoom, key: Option<RoomKey>) -> Result<(Uuid, Room)> {
     let (id, now) = (Uuid::new_v4(), now());
     let mut room = Room::new(&id.to_string());
     let (commit, entries) = prepare(id, &room, room.open(asked, account, now)?.acts, now);
-    node.store.add_room(account, &commit).await?;
-    node.metrics.entries.inc_by(entries.len() as u64);
+    let made = node.store.add_room(account, key, &commit).await?;
+    if made == id {
+        node.metrics.entries.inc_by(entries.len() as u64);
+    }
     for entry in &entries {
         room.apply(entry).expect("a node can read what it wrote");
     }
-    Ok((id, room))
+    Ok((made, room))
 }

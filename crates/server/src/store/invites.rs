@@ -1,6 +1,8 @@
 //! Invites, and the seats that were taken with them.
 
-use critroom_engine::{Digest, Name, Seq};
+use critroom_engine::{Digest, Name, Seq, Timestamp};
+use serde::Serialize;
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{
@@ -11,13 +13,24 @@ use super::{
 use crate::refused::Result;
 
 /// An invite as it stands, spent or not.
-pub(crate) struct OpenInvite {
+pub(crate) struct FoundInvite {
     pub(crate) room: Uuid,
     pub(crate) maker: Name,
     pub(crate) role: String,
     pub(crate) usable: bool,
     /// The `joined` entry of an earlier redemption with the key that was asked about.
     pub(crate) redeemed_at: Option<Seq>,
+}
+
+/// An invite that can still be used, as its room's convener sees it.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct OpenInvite {
+    /// The SHA-256 of its code, which the server does not keep.
+    id: Digest,
+    role: String,
+    pub(crate) maker: Name,
+    uses_left: u32,
+    expires_at: Timestamp,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +53,7 @@ impl Store {
         self.ask(query.bind(i64::from(uses)).bind(f64::from(life_s)).execute(&self.pool)).await.map(drop)
     }
 
-    pub(crate) async fn invite(&self, asked: InviteUse) -> Result<Option<OpenInvite>> {
+    pub(crate) async fn invite(&self, asked: InviteUse) -> Result<Option<FoundInvite>> {
         let query = sqlx::query_as(
             "SELECT room, maker, role, uses_left > 0 AND expires_at > now(),
                  (SELECT seq FROM redemptions WHERE code = $1 AND key = $2)
@@ -50,8 +63,31 @@ impl Store {
             self.ask(query.bind(asked.code.0).bind(asked.key).fetch_optional(&self.pool)).await?;
         Ok(row.map(|(room, maker, role, usable, redeemed_at)| {
             let maker = maker.as_str().into();
-            OpenInvite { room, maker, role, usable, redeemed_at: redeemed_at.map(seq) }
+            FoundInvite { room, maker, role, usable, redeemed_at: redeemed_at.map(seq) }
         }))
+    }
+
+    /// Those that are neither spent nor expired, the soonest to expire first.
+    pub(crate) async fn open_invites(&self, room: Uuid) -> Result<Vec<OpenInvite>> {
+        let query = sqlx::query_as(
+            "SELECT code, role, maker, uses_left, (extract(epoch FROM expires_at) * 1000)::bigint FROM invites
+             WHERE room = $1 AND uses_left > 0 AND expires_at > now() ORDER BY expires_at",
+        );
+        let rows: Vec<([u8; 32], String, String, i32, i64)> = self.ask(query.bind(room).fetch_all(&self.pool)).await?;
+        let invites = rows.into_iter().map(|(code, role, maker, uses_left, expires_at)| OpenInvite {
+            id: Digest(code),
+            role,
+            maker: maker.as_str().into(),
+            uses_left: uses_left.unsigned_abs(),
+            expires_at: Timestamp::from_millis(expires_at),
+        });
+        Ok(invites.collect())
+    }
+
+    /// Answers whether the room has this invite. Its row stays, so that a retried redemption still gets its seat.
+    pub(crate) async fn end_invite(&self, room: Uuid, code: Digest) -> Result<bool> {
+        let query = sqlx::query("UPDATE invites SET uses_left = 0 WHERE room = $1 AND code = $2");
+        Ok(self.ask(query.bind(room).bind(code.0).execute(&self.pool)).await?.rows_affected() == 1)
     }
 
     /// Commits a `joined` entry together with the use of its invite. Nothing is stored if no use is left.

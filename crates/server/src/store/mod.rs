@@ -32,11 +32,12 @@ pub(crate) use self::{
     append::{Commit, Fate, Row},
     entries::Stored,
     heads::HeadCheck,
-    invites::{InviteUse, OpenInvite},
+    invites::{FoundInvite, InviteUse, OpenInvite},
     link::Link,
     nodes::Hint,
     receipts::{Key, short_hash},
     refusals::RefusedPost,
+    rooms::RoomKey,
     search::{Match, Passage},
     writer::Queued,
 };

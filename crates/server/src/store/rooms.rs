@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use critroom_engine::{Seq, Timestamp, wire::RoomSummary};
+use critroom_engine::{Code, Seq, Timestamp, wire::RoomSummary};
 use uuid::Uuid;
 
 use super::{
@@ -10,16 +10,43 @@ use super::{
     append::{appending, lost_a_race},
     number, seq, unavailable, within,
 };
-use crate::refused::Result;
+use crate::refused::{Refused, Result};
 
 /// A long record takes longer to delete than any other query may.
 const DELETION_PATIENCE: Duration = Duration::from_secs(60);
 
+/// A new room's retry key and what was asked for under it, each as a hash.
+#[derive(Clone, Copy)]
+pub(crate) struct RoomKey {
+    pub(crate) id: Uuid,
+    pub(crate) content: Uuid,
+}
+
 impl Store {
-    pub(crate) async fn add_room(&self, account: &str, first: &Commit) -> Result<()> {
-        let statement =
-            appending!("WITH made AS (INSERT INTO rooms (id, account) VALUES ($16, $17) RETURNING id)", "FROM made");
-        self.ask(self.append(statement, &[first]).bind(first.room).bind(account).execute(&self.pool)).await.map(drop)
+    /// Gives the room's id, which is an earlier room's if the account has made the same one under this key.
+    pub(crate) async fn add_room(&self, account: &str, key: Option<RoomKey>, first: &Commit) -> Result<Uuid> {
+        let statement = appending!(
+            "WITH made AS (INSERT INTO rooms (id, account, key, content) VALUES ($16, $17, $18, $19)
+                           ON CONFLICT (account, key) WHERE key IS NOT NULL DO NOTHING RETURNING id)",
+            "FROM made"
+        );
+        let query = self.append(statement, &[first]).bind(first.room).bind(account);
+        let query = query.bind(key.map(|key| key.id)).bind(key.map(|key| key.content));
+        let made = !self.ask(query.fetch_all(&self.pool)).await?.is_empty();
+        let Some(key) = key.filter(|_| !made) else { return Ok(first.room) };
+
+        let earlier = sqlx::query_as("SELECT id, content FROM rooms WHERE account = $1 AND key = $2");
+        let earlier: Option<(Uuid, Uuid)> =
+            self.ask(earlier.bind(account).bind(key.id).fetch_optional(&self.pool)).await?;
+        match earlier {
+            Some((id, content)) if content == key.content => Ok(id),
+            Some((id, _)) => {
+                let message = format!("This key was used for another room, which is {id}.");
+                Err(Refused::new(Code::KeyReused, message, "Give each new room a new key.").field("key"))
+            }
+            // That room has just been deleted, and its key with it, so the next try makes one.
+            None => Err(Refused::unavailable()),
+        }
     }
 
     /// An account's rooms, each with its summary if the one that is kept is up to date.
@@ -38,6 +65,11 @@ impl Store {
         let json = serde_json::to_string(summary).expect("a summary is plain data");
         let query = sqlx::query("UPDATE rooms SET summary = $3, summary_at = $2 WHERE id = $1");
         self.ask(query.bind(room).bind(number(head)).bind(json).execute(&self.pool)).await.map(drop)
+    }
+
+    pub(crate) async fn is_archived(&self, room: Uuid) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT archived FROM rooms WHERE id = $1");
+        self.ask(query.bind(room).fetch_optional(&self.pool)).await?.ok_or_else(Refused::no_room)
     }
 
     pub(crate) async fn set_archived(&self, room: Uuid, archived: bool) -> Result<()> {

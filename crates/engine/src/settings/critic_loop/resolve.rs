@@ -92,6 +92,15 @@ impl LoopSettings {
             _ => Ok(own),
         }
     }
+
+    /// Only critics cite sources, and none can join a loop that lacks a rubric, so no round of it could ever pass.
+    pub(in crate::settings) fn require_citable_sources(&self) -> Result<(), Refusal> {
+        if self.min_sources == 0 || !self.lacks_rubric() {
+            return Ok(());
+        }
+        Err(bad_setting("min_sources", "Only critics cite sources, and a run of checks with no rubric has no critics.")
+            .hint("Ask for no sources, or give the run a rubric and a critic."))
+    }
 }
 
 pub(crate) fn missing_rubric() -> Refusal {
