@@ -83,6 +83,23 @@ test("a reminder holds a link that opens the seat, and never one that was replac
   await expect(reminder).toHaveText(/Open the link that you were sent\.$/);
 });
 
+test("links that the page makes itself begin with the server's public address", async ({ server, open }) => {
+  const room = await server.convene({ Ada: "convener", Bo: "creator" });
+  const { code } = await room.call("Ada", "POST", "/invites", { role: "critic" });
+  await server.api("POST", "/invites/redeem", null, { code, name: "Cy" });
+  await room.post("Bo", t.DRAFT);
+  // As when the convener works on the server's own computer.
+  const ada = await open();
+  const info = { ...(await server.api("GET", "/info")), public_url: "https://crit.example.org/rooms" };
+  await ada.route("**/api/v1/info", (route) => route.fulfill({ json: info }));
+  await ada.goto(room.link("Ada"));
+  await manage(ada, "Cy", "Copy a reminder");
+  await expect(dialog(ada)).toContainText(`https://crit.example.org/rooms/#room=${room.id}&as=Cy`);
+  await confirm(ada, "Done");
+  await fromMenu(ada, "Open on another device");
+  await expect(ada.getByLabel("Seat link")).toHaveValue(/^https:\/\/crit.example.org\/rooms\/#room=/);
+});
+
 test("a deleted room says so to an open page, to one that was away, and to a link", async ({ server, open }) => {
   const room = await server.convene(t.CAST);
   const [cy, di] = [await open(room.link("Cy")), await open(room.link("Di"), t.PHONE)];

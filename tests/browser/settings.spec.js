@@ -157,3 +157,17 @@ test("a retry after a lost answer makes no second room, and is not refused as do
   await loseAnswer("**/entries", button(dialog(ada), "Stop the run"));
   await confirm(ada, "Stop the run");
 });
+
+test("handing a hidden rubric's room to its writer is warned of, also with no popovers", async ({ server, open }) => {
+  const room = await server.convene(t.CAST, { pattern: "critic-loop", settings: { rubric: "copy" } });
+  const ada = await open();
+  await ada.addInitScript(() => delete HTMLElement.prototype.popover);
+  await ada.goto(room.link("Ada"));
+  await button(await t.pane(ada, "People"), "Manage Bo").click();
+  await confirm(ada, "Hand the room over");
+  await expect(dialog(ada)).toContainText("Bo will read the rubric and every verdict");
+  await confirm(ada, "Cancel");
+  await button(ada, "Room menu").click();
+  await confirm(ada, "Change settings");
+  await expect(ada.getByLabel("Most rounds")).toHaveValue("3");
+});

@@ -72,3 +72,23 @@ test("an answer that one tab takes back is not sent by another", async ({ server
   await t.critique(second, { mustFix: "Add a way back.", good: "It is short." });
   await expect(first.getByRole("log")).toContainText("Add a way back.");
 });
+
+test("text that the first release kept is still there, and a stalled post can be taken back", async ({
+  server,
+  open,
+}) => {
+  const room = await openRound(server);
+  const cy = await open(server.url);
+  const note = `critroom/note/${room.id}/Cy/answer/2/critique/1/`;
+  await cy.evaluate((key) => localStorage.setItem(key, '{"must_fix":"Add a way back.","good":"Short."}'), note);
+  await cy.goto(room.link("Cy"));
+  await cy.route("**/entries", () => {}, { times: 1 });
+  await button(cy, "Preview critique").click();
+  await t.confirm(cy, "Post critique");
+  await expect(cy.getByText("The server is slow to answer.")).toBeVisible();
+  await button(cy.locator(".sending"), "Keep editing").click();
+  await expect(mustFix(cy)).toHaveValue("Add a way back.");
+  await t.critique(cy, { mustFix: "Add a way out.", good: "Short." });
+  await expect(cy.getByRole("log")).toContainText("Add a way out.");
+  await expect(cy.locator(".unsent")).toBeEmpty();
+});

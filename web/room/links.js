@@ -139,12 +139,22 @@ export const showIssuedSeat = (room, member) =>
     const dialog = openDialog("The link in this tab no longer works", [el("p", words), actions(another)]);
   });
 
-/** @param {Room} room */
-export function ownLink(room) {
-  const link = new URL(href({ room: room.view.id, seat: room.token }), location.href).href;
-  const words = el("p", "This link is your seat. Whoever opens it speaks as you, so keep it to yourself.");
-  linksDialog("Open on another device", words, qrCode(room, link), copyField(link, "Seat link"));
+/**
+ * An address for another device. This page's own may be one that works on the server's computer only.
+ * @param {Parameters<typeof href>[0]} route
+ */
+export async function publicLink(route) {
+  const { public_url } = await serverInfo();
+  return public_url ? `${public_url.replace(/\/$/, "")}/${href(route)}` : new URL(href(route), location.href).href;
 }
+
+/** @param {Room} room */
+export const ownLink = (room) =>
+  attempt(async () => {
+    const link = await publicLink({ room: room.view.id, seat: room.token });
+    const words = el("p", "This link is your seat. Whoever opens it speaks as you, so keep it to yourself.");
+    linksDialog("Open on another device", words, qrCode(room, link), copyField(link, "Seat link"));
+  });
 
 /** @param {Room} room */
 export const explainPattern = ({ view }) =>

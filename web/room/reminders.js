@@ -1,11 +1,10 @@
 // A nudge reaches only those who have the room open, so the others get a message that the convener sends.
 import { issuedLinks } from "../net/access.js";
-import { href } from "../route.js";
 import { button, el, fill, said } from "../ui/dom.js";
 import { copyButton } from "../ui/hand-over.js";
 import { actions } from "../ui/pieces.js";
 import { clock, isolated } from "../ui/words.js";
-import { linksDialog, reissue } from "./links.js";
+import { linksDialog, publicLink, reissue } from "./links.js";
 
 /** @import { Room } from "./room.js" */
 
@@ -15,11 +14,11 @@ import { linksDialog, reissue } from "./links.js";
  * @param {Room} room
  * @param {Wire.Member} member
  */
-function wayBack({ view, entries }, { name, via }) {
-  const address = (/** @type {string | null} */ as) => new URL(href({ room: view.id, as }), location.href);
-  if (via === "account") return `${address(null)} (signed in to your account)`;
+async function wayBack({ view, entries }, { name, via }) {
+  const address = (/** @type {string | null} */ as) => publicLink({ room: view.id, as });
+  if (via === "account") return `${await address(null)} (signed in to your account)`;
   const reissued = entries.some((entry) => !entry.sealed && entry.kind === "reissued" && entry.data.name === name);
-  return via === "invite" && !reissued ? `${address(name)} (in the browser in which you joined)` : null;
+  return via === "invite" && !reissued ? `${await address(name)} (in the browser in which you joined)` : null;
 }
 
 /**
@@ -29,10 +28,11 @@ function wayBack({ view, entries }, { name, via }) {
 async function reminder(room, member) {
   const { id, title, turn } = room.view;
   const opening = `${member.name}, it is your turn in “${title}”${turn.deadline ? `, due by ${clock(turn.deadline)}` : ""}`;
+  const back = await wayBack(room, member);
   const holder = el("div.stack.tight");
   /** @param {Wire.Seat | null} seat */
   const draw = (seat) => {
-    const way = seat?.link ?? wayBack(room, member);
+    const way = seat?.link ?? back;
     const text = way ? `${opening}: ${way}` : `${opening}. Open the link that you were sent.`;
     const copy = copyButton("Copy", () => text, ".small");
     const renew = button(`Put in a new link for ${isolated(member.name)}`, () => reissue(room, member, draw), ".small");
