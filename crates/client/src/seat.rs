@@ -3,7 +3,8 @@
 use std::{io::Write, time::Duration};
 
 use critroom_engine::{
-    Chain, Entry, Name, Seq,
+    Chain, Entry, Message, Name, Seq,
+    message::Stance,
     wire::{Ack, DraftText, Invite, NewInvite, Page, Post, Prompt, Turn, Understood, View},
 };
 use reqwest::{Method, RequestBuilder};
@@ -18,6 +19,16 @@ use crate::{
 /// A retry key that nobody has used.
 pub fn new_key() -> String {
     uuid::Uuid::new_v4().to_string()
+}
+
+/// Whether a room may count this as a pass. Only the room knows what a decision's own words mean.
+pub(crate) fn may_pass(message: &Message) -> bool {
+    match message {
+        Message::Critique(critique) => matches!(critique.stance, Stance::Pass { .. }),
+        Message::Verdict(verdict) => verdict.pass != Some(false),
+        Message::Evidence(evidence) => evidence.pass,
+        _ => false,
+    }
 }
 
 /// What it takes to follow a room or to sit in it. A later server's patterns, phases and roles make no difference here.

@@ -31,6 +31,10 @@ fn completion(text: &str, finish_reason: &str) -> (u16, &'static str, Value) {
 
 /// Plays one turn against an endpoint that gives each status, `Retry-After` and body in turn, and then the last again.
 async fn turn_against(answers: Vec<(u16, &'static str, Value)>) -> (Entry, Vec<Call>) {
+    turn_on("The text.", answers).await
+}
+
+async fn turn_on(draft: &str, answers: Vec<(u16, &'static str, Value)>) -> (Entry, Vec<Call>) {
     let calls = Arc::new(Mutex::new(Vec::new()));
     let seen = calls.clone();
     let answer = async move |headers: HeaderMap, Json(body): Json<Value>| {
@@ -45,7 +49,7 @@ async fn turn_against(answers: Vec<(u16, &'static str, Value)>) -> (Entry, Vec<C
 
     let stage = Stage::new().await;
     let room = stage.room(&["--set", "max_rounds=1"]).await;
-    room.say("Bo", "DRAFT 1\n\nThe text.").await;
+    room.say("Bo", &format!("DRAFT 1\n\n{draft}")).await;
     let mut runner = room.command("Cy", &["seat", "--once", "--model", "small", "--endpoint", &endpoint]);
     let ran = finished(runner.env("CRITROOM_API_KEY", "sk-test").spawn().unwrap()).await.expect(0);
     assert!(!ran.stderr.contains("sk-test"));
@@ -70,6 +74,17 @@ async fn retry_after_is_honoured() {
 }
 
 #[tokio::test]
+async fn a_pass_counts_only_if_the_endpoint_read_the_whole_prompt() {
+    let draft = "Check that the dashboard is green before going on.\n".repeat(1200);
+    for (read, wanted) in [(2050, "cut the prompt short"), (13_000, "PASS")] {
+        let mut answer = completion(PASS, "stop");
+        answer.2["usage"]["prompt_tokens"] = read.into();
+        let text = turn_on(&draft, vec![answer]).await.0.text.unwrap();
+        assert!(text.contains(wanted), "{text}");
+    }
+}
+
+#[tokio::test]
 async fn an_endpoint_that_fails_or_is_cut_off_gives_no_verdict() {
     for (answer, cause, tries) in [
         ((500, "0", completion(PASS, "stop").2), "500", 3),
@@ -78,6 +93,7 @@ async fn an_endpoint_that_fails_or_is_cut_off_gives_no_verdict() {
         ((200, "0", json!({ "error": { "message": PASS } })), "not a chat completion", 3),
         (completion(PASS, "length"), "token limit", 3),
         (completion(PASS, "content_filter"), "cut off", 3),
+        ((200, "0", json!({ "choices": [{ "message": { "content": PASS }, "error": { "code": 502 } }] })), "error", 3),
         (completion("", "stop"), "empty", 3),
     ] {
         let (entry, calls) = turn_against(vec![answer]).await;

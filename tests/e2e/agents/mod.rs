@@ -1,5 +1,6 @@
 //! The ways in for agents: the commands, the prompt, the runner, `review`, `demo` and the examples.
 
+mod answers;
 mod commands;
 mod endpoint;
 mod examples;

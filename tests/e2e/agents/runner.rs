@@ -5,7 +5,7 @@ use nix::sys::signal::Signal;
 use super::stage::{FIX, PASS, Stage, finished, signal};
 
 /// Seats `command` as the only critic of `draft`, and gives the text of the entry that its turn became.
-async fn answer_of(stage: &Stage, command: &str, draft: &str, flags: &[&str]) -> String {
+pub(super) async fn answer_of(stage: &Stage, command: &str, draft: &str, flags: &[&str]) -> String {
     let room = stage.room(&["--set", "max_rounds=1"]).await;
     room.say("Bo", &format!("DRAFT 1\n\n{draft}")).await;
     room.run("Cy", &[&["seat", "--once", "--exec", command], flags].concat(), "").await.expect(0);

@@ -4,10 +4,17 @@ use std::time::Duration;
 
 use critroom_engine::wire::{Action, Post, Turn};
 
+use super::Question;
+
+/// How much of an agent's own words goes with a failure.
+const DETAIL_BYTES: usize = 300;
+/// The first pause for an endpoint that is busy. Each later one is three times as long.
+const BUSY_PAUSE: Duration = Duration::from_secs(5);
+
 pub trait Agent: Send + Sync {
     /// One try at a turn. The runner drops the future when time is up or the turn has passed, and that must end all
     /// its work.
-    fn answer(&self, turn: &Turn, prompt: &str) -> impl Future<Output = Attempt> + Send;
+    fn answer(&self, turn: &Turn, question: &Question) -> impl Future<Output = Attempt> + Send;
 
     /// Whether this agent answers such a turn. Any other is left to whoever else holds the seat.
     fn takes(&self, action: Action) -> bool {
@@ -41,8 +48,33 @@ pub struct Failure {
     pub cause: String,
     /// In the agent's words, which may hold its secrets. It is shown to whoever runs the agent, and never posted.
     pub detail: Option<String>,
-    /// How long to leave it before the next try.
-    pub pause: Duration,
+    pub pause: Pause,
+}
+
+/// How long to leave an agent before the next try.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Pause {
+    #[default]
+    None,
+    /// It named a time.
+    Asked(Duration),
+    /// It is overloaded, and named no time.
+    Busy,
+}
+
+impl Pause {
+    /// None when the agent asks for a longer rest than a try may take, and so has failed.
+    pub(super) fn before(self, try_number: u32, limit: Duration) -> Option<Duration> {
+        match self {
+            Self::None => Some(Duration::ZERO),
+            Self::Asked(pause) => (pause <= limit).then_some(pause),
+            Self::Busy => {
+                // Critics who share a key must not all come back at the same moment.
+                let jitter = Duration::from_millis(4 * u64::from(uuid::Uuid::new_v4().as_bytes()[0]));
+                Some(limit.min(BUSY_PAUSE * 3_u32.pow(try_number.saturating_sub(2)) + jitter))
+            }
+        }
+    }
 }
 
 impl Failure {
@@ -50,13 +82,24 @@ impl Failure {
         Self { cause: cause.into(), ..Self::default() }
     }
 
-    /// Keeps the end of `words`, on one line.
+    /// Keeps the end of `words`, on one line, as suits a log.
     #[must_use]
     pub fn saying(self, words: &str) -> Self {
-        let line = words.split_whitespace().collect::<Vec<_>>().join(" ");
-        let end = &line[line.ceil_char_boundary(line.len().saturating_sub(300))..];
-        Self { detail: (!end.is_empty()).then(|| end.into()), ..self }
+        let line = one_line(words);
+        self.explained_by(&line[line.ceil_char_boundary(line.len().saturating_sub(DETAIL_BYTES))..])
     }
+
+    /// Keeps the start of `words`, on one line, as suits a message.
+    #[must_use]
+    pub(super) fn explained_by(self, words: &str) -> Self {
+        let line = one_line(words);
+        let start = &line[..line.floor_char_boundary(DETAIL_BYTES)];
+        Self { detail: (!start.is_empty()).then(|| start.into()), ..self }
+    }
+}
+
+fn one_line(words: &str) -> String {
+    words.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl std::fmt::Display for Failure {

@@ -1,6 +1,6 @@
 //! A process group that ends when it is dropped, and also when this process dies without the chance to drop it.
 
-use std::{collections::HashSet, fs, io, process::Stdio};
+use std::{collections::HashSet, fs, io, os::fd::RawFd, path::Path, process::Stdio};
 
 use nix::{
     sys::signal::{Signal, killpg},
@@ -61,6 +61,22 @@ fn descended_from(group: Pid) -> HashSet<Pid> {
             return groups;
         }
     }
+}
+
+/// Whether all that still hold the other end of `pipe` are `sleep`, as after a script's timer. That prints nothing,
+/// while any other program might. It needs Linux's /proc.
+pub(super) fn only_sleepers_hold(pipe: RawFd) -> bool {
+    let Ok(pipe) = fs::read_link(format!("/proc/self/fd/{pipe}")) else { return false };
+    let holds = |process: &Path| {
+        let mut files = fs::read_dir(process.join("fd")).into_iter().flatten().flatten();
+        files.any(|file| fs::read_link(file.path()).is_ok_and(|target| target == pipe))
+    };
+    let others = fs::read_dir("/proc").into_iter().flatten().flatten().filter(|entry| {
+        entry.file_name().to_str().and_then(|name| name.parse().ok()).is_some_and(|id: u32| id != std::process::id())
+    });
+    let holders: Vec<_> = others.map(|entry| entry.path()).filter(|process| holds(process)).collect();
+    let is_sleep = |process: &Path| fs::read(process.join("comm")).is_ok_and(|name| name == b"sleep\n");
+    !holders.is_empty() && holders.iter().all(|process| is_sleep(process))
 }
 
 struct Process {

@@ -1,21 +1,28 @@
 //! Takes a seat's turns for an agent, and posts only what the agent meant as its answer.
 
 mod agent;
+mod completion;
+mod context;
 mod group;
+mod mark;
 mod model;
+mod offer;
+mod question;
+mod revision;
 mod shell;
 mod vet;
 
 use std::time::Duration;
 
-pub use agent::{Agent, Answer, Attempt, Failure};
+pub use agent::{Agent, Answer, Attempt, Failure, Pause};
 use critroom_engine::{
-    Code, EntryKind, Refusal,
+    Code, EntryKind,
     message::Usage,
-    read,
     wire::{Ack, Action, Post, Prompt, Turn},
 };
 pub use model::Model;
+use offer::Offer;
+pub use question::Question;
 use serde_json::json;
 pub use shell::{Finished, Keep, Shell, ending};
 use tokio::time::{sleep, timeout};
@@ -23,8 +30,6 @@ use tokio::time::{sleep, timeout};
 use crate::{Error, Feed, SeatApi, Update};
 
 pub const TRIES: u32 = 3;
-/// How much of a refused answer goes back with its refusal: all of a critique, and the head of a draft.
-const QUOTED_BYTES: usize = 4000;
 
 pub struct Runner<A> {
     pub seat: SeatApi,
@@ -46,6 +51,12 @@ pub enum Progress<'a> {
     Failed {
         failure: &'a Failure,
         try_number: u32,
+    },
+    /// These passages are no part of the answer that is about to be posted. It is said first, since that post may end
+    /// the run.
+    LeftOut {
+        turn: &'a Turn,
+        passages: &'a [String],
     },
     Posted(&'a Ack),
     Abstained(&'a Failure),
@@ -96,15 +107,13 @@ impl<A: Agent> Runner<A> {
         R: Fn(Progress<'_>) + Sync,
     {
         let report = room.report;
-        let (mut asked, mut failure, mut usage) = (prompt.to_owned(), Failure::default(), None::<Usage>);
+        let (mut objection, mut failure, mut usage) = (String::new(), Failure::default(), None::<Usage>);
         for try_number in 1..=TRIES {
-            // An endpoint that asks for a longer rest than a try may take has failed, and is left alone.
-            if failure.pause > self.timeout {
-                break;
-            }
+            let Some(pause) = failure.pause.before(try_number, self.timeout) else { break };
+            let question = Question::new(prompt, turn, try_number, &objection);
             report(Progress::Working { turn, try_number });
             let attempt = tokio::select! {
-                attempt = self.attempt(turn, &asked, failure.pause) => attempt,
+                attempt = self.attempt(turn, &question, pause) => attempt,
                 result = room.until(|room| has_passed(turn, &room.turn)) => {
                     report(Progress::Dropped);
                     return Ok(result?);
@@ -113,9 +122,14 @@ impl<A: Agent> Runner<A> {
             if let Some(tokens) = attempt.tokens {
                 usage = Some(Usage { tokens: usage.map_or(0, |so_far| so_far.tokens).saturating_add(tokens) });
             }
+            let offer =
+                Offer { seat: &self.seat, turn, prompt, question: &question, usage, needs_body: self.needs_body };
             failure = match attempt.answer {
                 Err(failure) => failure,
-                Ok(answer) => match self.offer(&answer, turn, prompt, usage).await {
+                Ok(Answer::Text(output)) if mark::says_cut(&output, prompt) => {
+                    Failure::new("the agent says that it did not get the whole prompt")
+                }
+                Ok(answer) => match offer.post(&answer, report).await {
                     Ok(ack) => {
                         report(Progress::Posted(&ack));
                         return Ok(());
@@ -125,12 +139,13 @@ impl<A: Agent> Runner<A> {
                             report(Progress::Dropped);
                             return Ok(());
                         }
-                        let answer = if let Answer::Text(text) = &answer { text.as_str() } else { "" };
-                        asked = ask_again(prompt, answer, &refusal, turn);
+                        let output = if let Answer::Text(text) = &answer { text.as_str() } else { "" };
+                        let found = offer.frame(output).ok().map(|framed| framed.answer);
+                        objection = question::objection(found.unwrap_or_default(), &refusal);
                         // The refusal may quote the answer, which a blind round must not show to the others.
                         let failure = Failure::new(format!("its answer was not accepted ({})", refusal.code));
-                        let opening = answer.trim_start().lines().next().unwrap_or_default();
-                        failure.saying(&format!("{refusal} It began: {opening:.100}"))
+                        let opening = found.unwrap_or(output).trim_start().lines().next().unwrap_or_default();
+                        failure.explained_by(&format!("{refusal} It began: {opening:.100}"))
                     }
                     Err(error) => return Err(error.into()),
                 },
@@ -140,32 +155,13 @@ impl<A: Agent> Runner<A> {
         self.give_up(turn, failure, usage, report).await
     }
 
-    async fn attempt(&self, turn: &Turn, prompt: &str, pause: Duration) -> Attempt {
+    async fn attempt(&self, turn: &Turn, question: &Question, pause: Duration) -> Attempt {
         if !pause.is_zero() {
             sleep(pause).await;
         }
-        timeout(self.timeout, self.agent.answer(turn, prompt)).await.unwrap_or_else(|_| {
+        timeout(self.timeout, self.agent.answer(turn, question)).await.unwrap_or_else(|_| {
             Err(Failure::new(format!("it timed out after {} s", self.timeout.as_secs_f64()))).into()
         })
-    }
-
-    /// Posts an answer, unless it is refused here or by the room.
-    async fn offer(&self, answer: &Answer, turn: &Turn, prompt: &str, usage: Option<Usage>) -> Result<Ack, Error> {
-        let about = Some(turn.about);
-        let answer = match answer {
-            Answer::Built(post) => return self.seat.post(Post { about, usage, ..*post.clone() }).await,
-            Answer::Text(text) => text,
-        };
-        vet::require_no_echo(answer, prompt).map_err(Error::Refused)?;
-        let post = Post { text: Some(answer.clone()), about, usage, ..Post::default() };
-        let reading = match read::post(&post) {
-            Ok(reading) => reading,
-            Err(refusal) if refusal.code == Code::TooLarge => return Err(Error::Refused(refusal)),
-            // The room's own refusal has a hint that is filled in for this turn.
-            Err(refusal) => return Err(self.seat.preview(&post).await.err().unwrap_or(Error::Refused(refusal))),
-        };
-        vet::require_fit(&reading, answer, turn, prompt, self.needs_body).map_err(Error::Refused)?;
-        self.seat.post(post).await
     }
 
     async fn give_up(
@@ -233,22 +229,4 @@ fn has_passed(turn: &Turn, now: &Turn) -> bool {
 /// Whether a refusal is about the seat or the server, so that no other answer would fare better.
 fn is_fatal(code: Code) -> bool {
     code.is_the_servers() || matches!(code, Code::Unauthorized | Code::NotFound | Code::RateLimited)
-}
-
-/// The prompt again, with the refusal set in before its closing form.
-fn ask_again(prompt: &str, answer: &str, refusal: &Refusal, turn: &Turn) -> String {
-    let template = turn.template.as_deref().unwrap_or_default();
-    let form_at = prompt.rfind(template).and_then(|at| prompt[..at].trim_end().rfind('\n')).unwrap_or(prompt.len());
-    let (task, form) = prompt.split_at(form_at);
-    // A refusal may quote members, so it is set off as the answer is.
-    let quoted = |text: &str| -> String { text.lines().flat_map(|line| ["> ", line, "\n"]).collect() };
-    let mut again = format!("{task}\nYour last answer was not accepted, and nothing was posted.");
-    if vet::require_no_echo(answer, prompt).is_ok() {
-        again += &format!(" It began:\n{}", quoted(&answer[..answer.floor_char_boundary(QUOTED_BYTES)]));
-    }
-    again += &format!("\nWhy ({}):\n{}", refusal.code, quoted(&refusal.message));
-    if let Some(hint) = &refusal.hint {
-        again += &format!("\nHint:\n{}", quoted(hint));
-    }
-    again + form
 }

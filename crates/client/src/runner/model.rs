@@ -3,20 +3,17 @@
 use std::time::Duration;
 
 use critroom_engine::wire::Turn;
-use reqwest::StatusCode;
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
-use super::{Agent, Answer, Attempt, Failure, agent::ANSWER_BYTES};
+use super::{Agent, Answer, Attempt, Failure, Pause, Question, agent::ANSWER_BYTES, completion::Completion, context};
 use crate::{
     api::{http_for, retry_after},
     error::root_cause,
 };
 
-/// The pause after an endpoint has failed without saying how long to wait.
+/// The pause after an endpoint could not be reached.
 const PAUSE: Duration = Duration::from_secs(1);
-/// The reasons for stopping that mean a whole answer, in the spellings of the usual servers. Some give none.
-const WHOLE: [&str; 6] = ["", "stop", "eos", "eos_token", "end_turn", "stop_sequence"];
 
 pub struct Model {
     name: String,
@@ -34,9 +31,9 @@ impl Model {
         Self { name, url, key }
     }
 
-    async fn complete(&self, prompt: &str) -> Result<Value, Failure> {
+    async fn complete(&self, prompt: &str) -> Result<Completion, Failure> {
         let lost = |error: reqwest::Error| Failure {
-            pause: PAUSE,
+            pause: Pause::Asked(PAUSE),
             ..Failure::new("the endpoint could not be reached").saying(&root_cause(&error))
         };
         let body = json!({ "model": self.name, "messages": [{ "role": "user", "content": prompt }], "stream": false });
@@ -45,7 +42,8 @@ impl Model {
             request = request.bearer_auth(key);
         }
         let mut response = request.send().await.map_err(lost)?;
-        let (status, asked_for) = (response.status(), retry_after(&response));
+        let in_ms = response.headers().get("retry-after-ms").and_then(|value| value.to_str().ok()?.parse().ok());
+        let (status, asked_for) = (response.status(), in_ms.map(Duration::from_millis).or(retry_after(&response)));
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
             body.extend(chunk);
@@ -54,54 +52,26 @@ impl Model {
                 return Err(Failure::new("the endpoint's answer had no end"));
             }
         }
-        let json: Value = serde_json::from_slice(&body).unwrap_or_default();
-        if status.is_success() && json["choices"][0].is_object() {
-            return Ok(json);
-        }
-        let cause = match status.is_success() {
-            true => "the endpoint's answer was not a chat completion".into(),
-            false => format!("the endpoint answered {status}"),
-        };
-        let said = json["error"]["message"].as_str().map_or_else(|| String::from_utf8_lossy(&body), Into::into);
-        let said = self.key.as_ref().map_or_else(|| said.to_string(), |key| said.replace(key, "<key>"));
-        let busy = status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error();
-        let pause = asked_for.unwrap_or(if busy { PAUSE } else { Duration::ZERO });
-        Err(Failure { pause, ..Failure::new(cause).saying(&said) })
+        Ok(Completion::new(status, asked_for, String::from_utf8_lossy(&body).into_owned()))
     }
 }
 
 impl Agent for Model {
-    async fn answer(&self, _: &Turn, prompt: &str) -> Attempt {
-        match self.complete(prompt).await {
-            Ok(completion) => Attempt {
-                answer: text(&completion["choices"][0]).map(Answer::Text),
-                tokens: tokens(&completion["usage"]),
-            },
-            Err(failure) => Err(failure).into(),
-        }
+    async fn answer(&self, _: &Turn, question: &Question) -> Attempt {
+        let completion = match self.complete(&question.text).await {
+            Ok(completion) => completion,
+            Err(failure) => return Err(failure).into(),
+        };
+        let answer = completion.text(self.key.as_deref()).and_then(|text| {
+            let Some(read) = context::cut_to(&completion.json["usage"], &question.text) else {
+                return Ok(Answer::Text(text));
+            };
+            let sent = question.text.len();
+            let advice = format!("it read {read} tokens of {sent} bytes. Give the model a larger context.");
+            Err(Failure::new("the endpoint cut the prompt short").explained_by(&advice))
+        });
+        Attempt { answer, tokens: completion.tokens() }
     }
-}
-
-fn text(choice: &Value) -> Result<String, Failure> {
-    let reason = choice["finish_reason"].as_str().unwrap_or_default().to_ascii_lowercase();
-    if matches!(reason.as_str(), "length" | "max_tokens") {
-        return Err(Failure::new("the model stopped at its token limit"));
-    }
-    if !WHOLE.contains(&reason.as_str()) {
-        return Err(Failure::new("the model's answer was cut off").saying(&reason));
-    }
-    let text = match &choice["message"]["content"] {
-        Value::Array(parts) => {
-            parts.iter().filter(|part| part["type"] == "text").filter_map(|part| part["text"].as_str()).collect()
-        }
-        content => content.as_str().unwrap_or_default().to_owned(),
-    };
-    if text.trim().is_empty() { Err(Failure::new("the model's answer was empty")) } else { Ok(text) }
-}
-
-fn tokens(usage: &Value) -> Option<u32> {
-    let summed = || Some(usage["prompt_tokens"].as_u64()?.saturating_add(usage["completion_tokens"].as_u64()?));
-    usage["total_tokens"].as_u64().or_else(summed).map(|tokens| tokens.try_into().unwrap_or(u32::MAX))
 }
 
 #[cfg(test)]

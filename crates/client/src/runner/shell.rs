@@ -2,7 +2,7 @@
 
 use std::{
     env, io,
-    os::unix::process::ExitStatusExt,
+    os::{fd::AsRawFd, unix::process::ExitStatusExt},
     pin::pin,
     process::{ExitStatus, Stdio},
     time::Duration,
@@ -12,14 +12,22 @@ use critroom_engine::wire::Turn;
 use nix::sys::signal::Signal;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
-    process::Command,
-    time::timeout,
+    process::{ChildStdout, Command},
+    time::{Instant, timeout},
 };
 
-use super::{Agent, Answer, Attempt, Failure, agent::ANSWER_BYTES, group::Group};
+use super::{
+    Agent, Answer, Attempt, Failure, Question,
+    agent::ANSWER_BYTES,
+    group::{Group, only_sleepers_hold},
+};
 
-/// How long after a command's exit its output may still arrive, through a filter that it left running.
-const LINGER: Duration = Duration::from_millis(250);
+/// How often output that a command has left open is looked at.
+const GLANCE: Duration = Duration::from_millis(250);
+/// How long an answer may stay open and silent after its command's exit, before the try has failed.
+const ANSWER_SILENCE: Duration = Duration::from_secs(30);
+/// How long a log may go on after its command's exit. The exit status has decided by then.
+const LOG_LINGER: Duration = Duration::from_secs(2);
 /// How much is kept of output whose end is all that matters.
 const TAIL_BYTES: usize = 8 * 1024;
 
@@ -29,10 +37,10 @@ pub struct Shell {
 }
 
 /// Which part of a command's stdout is wanted.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Keep {
-    /// All of it, as an answer. Too much is a failure.
-    Whole,
+#[derive(Clone, Copy)]
+pub enum Keep<'a> {
+    /// All of it, as the answer to this question. Too much is a failure, and so is output that never ends.
+    Answer(&'a Question),
     /// Only its end, as a log.
     Tail,
 }
@@ -74,12 +82,13 @@ impl Shell {
     }
 
     /// Runs a command to its end, and then ends whatever it has left running. Dropping the future ends them all.
-    pub async fn run(mut command: Command, input: &str, keep: Keep) -> Result<Finished, Failure> {
+    pub async fn run(mut command: Command, input: &str, keep: Keep<'_>) -> Result<Finished, Failure> {
         let could_not = |error: io::Error| Failure::new("the command could not be run").saying(&error.to_string());
         let mut group = Group::new().map_err(could_not)?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = group.spawn(&mut command).map_err(could_not)?;
-        let (Some(mut to), Some(from), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        let (Some(mut to), Some(mut from), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             unreachable!("all three are piped");
         };
@@ -91,32 +100,39 @@ impl Shell {
                 drop(to);
                 std::future::pending::<()>().await;
             });
-            let mut read = pin!(async {
-                tokio::try_join!(collect(from, &mut stdout, keep), collect(errors, &mut stderr, Keep::Tail))
+            let mut errors = pin!(async {
+                let mut errors = errors;
+                // Standard error only explains, so a failure to read it is none of the command's.
+                while let Ok(true) = read_on(&mut errors, &mut stderr, Keep::Tail).await {}
             });
-            let mut closed = false;
+            let (mut open, mut errors_open) = (true, true);
             let status = loop {
                 tokio::select! {
                     status = child.wait() => break status.map_err(could_not)?,
-                    result = &mut read, if !closed => closed = result.map(|_| true)?,
+                    more = read_on(&mut from, &mut stdout, keep), if open => open = more?,
+                    () = &mut errors, if errors_open => errors_open = false,
                     () = &mut write => {}
                 }
             };
-            if !closed && let Ok(result) = timeout(LINGER, &mut read).await {
-                closed = result.map(|_| true)?;
-            }
-            group.running = !closed;
-            drop(group);
-            if !closed && let Ok(result) = timeout(LINGER, &mut read).await {
-                result?;
-            }
+            // A command that failed has given no answer to wait for.
+            let keep = if status.success() { keep } else { Keep::Tail };
+            let mut rest = pin!(read_rest(&mut from, &mut stdout, keep));
+            let closed = loop {
+                tokio::select! {
+                    closed = &mut rest => break closed?,
+                    () = &mut errors, if errors_open => errors_open = false,
+                    () = &mut write => {}
+                }
+            };
+            group.running = !closed || (errors_open && timeout(GLANCE, errors).await.is_err());
             status
         };
         Ok(Finished { status, stdout, stderr })
     }
 
-    async fn ask(&self, turn: &Turn, prompt: &str) -> Result<String, Failure> {
-        let Finished { status, stdout, stderr } = Self::run(self.command_for(turn), prompt, Keep::Whole).await?;
+    async fn ask(&self, turn: &Turn, question: &Question) -> Result<String, Failure> {
+        let finished = Self::run(self.command_for(turn), &question.text, Keep::Answer(question));
+        let Finished { status, stdout, stderr } = finished.await?;
         let silent = stdout.trim_ascii().is_empty();
         let last_words = String::from_utf8_lossy(if stderr.is_empty() { &stdout } else { &stderr }).into_owned();
         if !status.success() {
@@ -130,8 +146,8 @@ impl Shell {
 }
 
 impl Agent for Shell {
-    async fn answer(&self, turn: &Turn, prompt: &str) -> Attempt {
-        self.ask(turn, prompt).await.map(Answer::Text).into()
+    async fn answer(&self, turn: &Turn, question: &Question) -> Attempt {
+        self.ask(turn, question).await.map(Answer::Text).into()
     }
 }
 
@@ -144,19 +160,44 @@ pub fn ending(status: ExitStatus) -> String {
     }
 }
 
-async fn collect(mut pipe: impl AsyncRead + Unpin, kept: &mut Vec<u8>, keep: Keep) -> Result<(), Failure> {
+/// Reads what comes after the command's exit, through a filter or a job that it left running. Says whether the pipe
+/// closed: it is given up while open only when nothing that matters can follow.
+async fn read_rest(pipe: &mut ChildStdout, kept: &mut Vec<u8>, keep: Keep<'_>) -> Result<bool, Failure> {
+    let (exited, mut heard, mut settled) = (Instant::now(), Instant::now(), false);
     loop {
-        kept.reserve(TAIL_BYTES);
-        let read = pipe.read_buf(kept).await;
-        if read.map_err(|error| Failure::new("its output could not be read").saying(&error.to_string()))? == 0 {
-            return Ok(());
+        match timeout(GLANCE, read_on(pipe, kept, keep)).await {
+            Ok(Ok(true)) => (heard, settled) = (Instant::now(), false),
+            Ok(more) => return more.map(|_| true),
+            // One more silent glance has followed, so nothing was on its way while this was judged.
+            Err(_) if settled => return Ok(false),
+            Err(_) => {
+                let is_whole = |question: &Question| question.mark.is_closed_in(&String::from_utf8_lossy(kept));
+                settled = matches!(keep, Keep::Answer(question) if is_whole(question))
+                    || only_sleepers_hold(pipe.as_raw_fd());
+            }
         }
         match keep {
-            Keep::Whole if kept.len() > ANSWER_BYTES => {
-                return Err(Failure::new(format!("the command printed more than {} MiB", ANSWER_BYTES >> 20)));
+            Keep::Tail if exited.elapsed() > LOG_LINGER => return Ok(false),
+            Keep::Answer(_) if heard.elapsed() > ANSWER_SILENCE => {
+                let advice = "A process that it left running holds its stdout. Start that one with >/dev/null.";
+                return Err(Failure::new("the command exited, but its output never ended").explained_by(advice));
             }
-            Keep::Whole => {}
-            Keep::Tail => drop(kept.drain(..kept.len().saturating_sub(TAIL_BYTES))),
+            _ => {}
         }
     }
+}
+
+/// Reads once, and says whether there may be more.
+async fn read_on(pipe: &mut (impl AsyncRead + Unpin), kept: &mut Vec<u8>, keep: Keep<'_>) -> Result<bool, Failure> {
+    kept.reserve(TAIL_BYTES);
+    let read = pipe.read_buf(kept).await;
+    let read = read.map_err(|error| Failure::new("its output could not be read").saying(&error.to_string()))?;
+    match keep {
+        Keep::Answer(_) if kept.len() > ANSWER_BYTES => {
+            return Err(Failure::new(format!("the command printed more than {} MiB", ANSWER_BYTES >> 20)));
+        }
+        Keep::Answer(_) => {}
+        Keep::Tail => drop(kept.drain(..kept.len().saturating_sub(TAIL_BYTES))),
+    }
+    Ok(read > 0)
 }

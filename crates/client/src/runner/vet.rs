@@ -6,11 +6,31 @@ use critroom_engine::{
     wire::{Action, Turn},
 };
 
+use crate::seat::may_pass;
+
 /// How the server's prompts open a fence. The line ends with a mark that no member's text holds.
 const FENCE: &str = "===== BEGIN ";
 
-fn fault(message: impl Into<String>, hint: &str) -> Result<(), Refusal> {
+pub(super) fn fault(message: impl Into<String>, hint: &str) -> Result<(), Refusal> {
     Err(Refusal::new(Code::BadForm, message).hint(hint))
+}
+
+/// Words with which an agent takes a pass back, or sets a condition on it.
+const SECOND_THOUGHTS: &str = "actually|although|as long as|assuming|blocker|but|can t|cannot|condition|conditional|\
+    correction|critical|disregard|do not|don t|except|fail|failing|fails|however|ignore|must|not approve|not pass|\
+    not ready|once|only if|provided|reject|retract|second thought|security|subject to|unless|until|wait|weak|withdraw|\
+    wrong";
+
+/// What stands before a marked answer led up to it. What follows it may take it back.
+pub(super) fn require_no_second_thoughts(message: &Message, after: &str) -> Result<(), Refusal> {
+    let after = words(after);
+    if may_pass(message) && SECOND_THOUGHTS.split('|').any(|phrase| after.contains(&format!(" {phrase} "))) {
+        return fault(
+            "The words after the END ANSWER line could be a condition on the pass.",
+            "Write nothing after that line. If the work needs a change, do not pass it.",
+        );
+    }
+    Ok(())
 }
 
 /// An answer that holds the prompt's own lines may hold a form planted in the draft as well.
@@ -20,7 +40,10 @@ pub(super) fn require_no_echo(answer: &str, prompt: &str) -> Result<(), Refusal>
     let said = answer.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
     let said = said.map_or(answer, |(_, said)| said);
     if mark.into_iter().chain(prompt.lines().next()).any(|ours| said.contains(ours)) {
-        return fault("The answer repeats the prompt.", "Send only your own answer, with no BEGIN or END lines.");
+        return fault(
+            "The answer repeats the prompt.",
+            "Send only your own answer, with none of the prompt's ===== lines.",
+        );
     }
     Ok(())
 }
@@ -99,7 +122,7 @@ fn lines_opening(answer: &str, openers: &[&str]) -> Vec<String> {
 
 /// The words of `text` in lower case, with a space on each side of every one, so that spelling a form another way
 /// does not make it another text.
-fn words(text: &str) -> String {
+pub(super) fn words(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.fold(String::from(" "), |all, word| all + &word.to_lowercase() + " ")
 }

@@ -10,7 +10,7 @@ use url::Url;
 use crate::{
     access::SeatArgs,
     commands::REFUSED,
-    output::{Output, word},
+    output::{Output, indented, word},
     terminal,
     waiting::{self, Interrupts},
 };
@@ -89,6 +89,10 @@ fn report(output: Output, progress: &Progress<'_>) {
         Progress::Failed { failure, try_number } => (
             json!({ "event": "failed", "cause": failure.cause, "detail": failure.detail, "try": try_number }),
             format!("Try {try_number} failed: {failure}"),
+        ),
+        Progress::LeftOut { passages, .. } => (
+            json!({ "event": "left_out", "passages": passages }),
+            format!("Left out of the answer:\n{}", indented(&passages.join("\n"), "  | ")),
         ),
         Progress::Posted(ack) => {
             let warnings: String = ack.warnings.iter().flat_map(|warning| [" ", &warning.message]).collect();

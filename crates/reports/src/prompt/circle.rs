@@ -89,6 +89,7 @@ impl<'a> Prompt<'a> {
                  `Declined NAME:` line for each point that you leave.",
             );
         }
+        self.sections.say(cards::WHOLE_TEXT);
         cards::CIRCLE_CREATOR
     }
 

@@ -18,6 +18,11 @@ pub(super) fn entries_needed(view: &View) -> Vec<Seq> {
     }
 }
 
+/// An item of a list. Its later lines are set in, so that none passes for another item.
+fn item(text: &str) -> String {
+    format!("- {}", text.replace('\n', "\n  "))
+}
+
 impl<'a> Prompt<'a> {
     pub(super) fn in_a_loop(&mut self, settings: &LoopSettings) -> Option<Card> {
         Some(match self.view.turn.action {
@@ -44,10 +49,11 @@ impl<'a> Prompt<'a> {
         } else {
             self.reviewed();
         }
-        self.sections.fence("THE CHANGES ASKED FOR", lines(turn.directives.iter().map(|fix| format!("- {fix}"))));
+        self.sections.fence("THE CHANGES ASKED FOR", lines(turn.directives.iter().map(|fix| item(fix))));
         if self.view.can.dispute {
             self.sections.say("If a requirement is wrong, you may instead answer `DISPUTE · <which, and why>`.");
         }
+        self.sections.say(cards::WHOLE_TEXT);
         cards::LOOP_CREATOR
     }
 
@@ -57,17 +63,17 @@ impl<'a> Prompt<'a> {
         self.checks();
         self.work();
         match settings.form {
-            Form::Criteria => {
-                self.sections.say("Score every criterion of the rubric once. One failure fails the work.")
-            }
+            Form::Criteria => self.sections.say(cards::CRITERIA),
             Form::Graded => self.sections.say(format!(
-                "A pass needs a score of {} or more out of 100, and no blocker. Tag a security fault SECURITY.",
-                settings.min_score
+                "A pass needs a score of {} or more out of 100, and no blocker. {}",
+                settings.min_score,
+                cards::GRADED
             )),
             Form::Decision => {
                 let words =
                     format!("To accept it: {}\nTo send it back: {}", settings.states.pass, settings.states.fail);
                 self.sections.fence("THE TWO WORDS TO CHOOSE FROM", words);
+                self.sections.say(cards::DECISION);
             }
         }
         if settings.min_sources > 0 {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use anyhow::{Context, ensure};
 use critroom_client::{
     Api, Feed, SeatApi, Update,
-    runner::{Runner, Shell, Stopped},
+    runner::{self, Runner, Shell, Stopped},
 };
 use critroom_engine::{
     Code, Digest, Entry, Event, Name, Seq,
@@ -17,6 +17,7 @@ use tokio::task::JoinSet;
 use super::{
     Args,
     hands::{Checks, Hand},
+    left_out::{Leavings, LeftOut},
     plan::Plan,
     progress::Progress,
     summary::escalation,
@@ -33,6 +34,7 @@ pub(super) struct Ended {
     pub(super) hash: Digest,
     /// The run's entries, unsealed and without their bodies.
     pub(super) record: BTreeMap<Seq, Entry>,
+    pub(super) left_out: Vec<LeftOut>,
     /// The resulting draft.
     pub(super) text: Option<String>,
     /// Why the review itself ended the run, if it did.
@@ -48,7 +50,7 @@ pub(super) async fn conduct(
     let made = account.convene(&plan.room).await?;
     let convener = SeatApi { api: account.clone(), room: made.id.clone() }.with_patience(PATIENCE);
     let progress = Arc::new(Progress::new(&plan.room));
-    let mut run = Run { convener, made, progress, runners: JoinSet::new(), cause: None };
+    let mut run = Run { convener, made, progress, leavings: Arc::default(), runners: JoinSet::new(), cause: None };
     run.progress.opening(&plan.room, &run.issued(&plan.onlooker)?.link);
     for person in args.critics.0.iter().filter(|critic| critic.command.is_none()) {
         run.progress.seat_for(&person.name, &run.issued(&person.name)?.link);
@@ -65,13 +67,22 @@ pub(super) async fn conduct(
         None => None,
     };
     ensure!(text.as_ref().map(Digest::of) == end.sha256, "the resulting draft is not the text that DONE names");
-    Ok(Ended { view: run.convener.view().await?, end, hash, record, text, cause: run.cause })
+    Ok(Ended {
+        view: run.convener.view().await?,
+        end,
+        hash,
+        record,
+        left_out: run.leavings.take(),
+        text,
+        cause: run.cause,
+    })
 }
 
 struct Run {
     convener: SeatApi,
     made: RoomMade,
     progress: Arc<Progress>,
+    leavings: Arc<Leavings>,
     runners: JoinSet<(String, Result<(), Stopped>)>,
     cause: Option<String>,
 }
@@ -109,9 +120,13 @@ impl Run {
             // A check keeps its own time, so that a hang is evidence and not a reason to try again.
             let timeout = if matches!(agent, Hand::Checks(_)) { Duration::MAX } else { args.timeout };
             let runner = Runner { seat, agent, timeout, once: true, needs_body: true };
-            let (name, progress) = (name.to_owned(), self.progress.clone());
+            let (name, progress, leavings) = (name.to_owned(), self.progress.clone(), self.leavings.clone());
             self.runners.spawn(async move {
-                let result = runner.run(&|event| progress.runner(&name, &event)).await;
+                let report = |event: runner::Progress<'_>| {
+                    leavings.note(&name, &event);
+                    progress.runner(&name, &event);
+                };
+                let result = runner.run(&report).await;
                 (name, result)
             });
         }

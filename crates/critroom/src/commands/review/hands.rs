@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf, time::Duration};
 
 use critroom_client::{
     SeatApi,
-    runner::{Agent, Answer, Attempt, Failure, Finished, Keep, Shell, ending},
+    runner::{Agent, Answer, Attempt, Failure, Finished, Keep, Question, Shell, ending},
 };
 use critroom_engine::{
     read,
@@ -31,7 +31,7 @@ pub(super) enum Hand {
 }
 
 impl Agent for Hand {
-    async fn answer(&self, turn: &Turn, prompt: &str) -> Attempt {
+    async fn answer(&self, turn: &Turn, question: &Question) -> Attempt {
         let shell = match self {
             Self::Critic(shell) => Some(shell),
             Self::Creator { first, .. } if turn.draft.is_some_and(|draft| draft.0 == 1) => first.as_ref(),
@@ -39,7 +39,7 @@ impl Agent for Hand {
             Self::Checks(checks) => return checks.evidence(turn).await.into(),
         };
         match shell {
-            Some(shell) => shell.answer(turn, prompt).await,
+            Some(shell) => shell.answer(turn, question).await,
             None => Err(Failure::new("no command was given for this turn")).into(),
         }
     }

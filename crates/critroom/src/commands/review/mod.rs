@@ -3,6 +3,7 @@
 mod conduct;
 mod critics;
 mod hands;
+mod left_out;
 mod plan;
 mod progress;
 mod summary;
@@ -132,6 +133,7 @@ fn report(ended: &Ended, out: Option<&std::path::Path>) -> serde_json::Value {
         "cause": ended.cause,
         "hash": ended.hash,
         "critiques": critiques.map(|entry| &entry.data).collect::<Vec<_>>(),
+        "left_out": ended.left_out,
         "ledger": ended.view.ledger,
         "scorecard": ended.view.scorecard,
         "out": out.map(|path| path.to_string_lossy()),

@@ -63,6 +63,8 @@ impl Progress {
             runner::Progress::Posted(_) | runner::Progress::Abstained(_) | runner::Progress::Dropped => {
                 self.spinners().remove(name).inspect(|spinner| spinner.finish_and_clear());
             }
+            // The summary shows it, when no round is blind any more.
+            runner::Progress::LeftOut { .. } => {}
             // The review's own feed is lost at the same moment, and says so once.
             runner::Progress::Lost(_) => {}
         }

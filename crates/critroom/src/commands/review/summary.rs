@@ -68,6 +68,7 @@ pub(super) fn summary(ended: &Ended, out: Option<&Path>) -> String {
         PatternSettings::Circle => page.critiques(),
         PatternSettings::Loop(settings) => ended.view.scorecard.iter().for_each(|card| page.scorecard(card, settings)),
     }
+    page.left_out();
     page.ending(out);
     page.text
 }
@@ -196,6 +197,16 @@ impl Page<'_> {
         let tag = if finding.security { "SECURITY: " } else { "" };
         let place = finding.location.as_ref().map(|location| format!("[{location}] ")).unwrap_or_default();
         self.field(&word(&finding.severity), &format!("{place}{tag}{}", finding.text));
+    }
+
+    fn left_out(&mut self) {
+        for answer in &self.ended.left_out {
+            let draft = answer.draft.map(|draft| format!(", on draft {draft}")).unwrap_or_default();
+            self.heading(&format!("Left out of {}'s answer{draft}", harmless(&answer.name)));
+            for line in answer.passages.iter().flat_map(|passage| passage.lines()) {
+                self.wrapped("  | ", 4, line);
+            }
+        }
     }
 
     fn ending(&mut self, out: Option<&Path>) {

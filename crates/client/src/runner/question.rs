@@ -1,0 +1,49 @@
+//! What an agent is asked in one try: the room's prompt, a new mark, and why the last answer was refused.
+
+use critroom_engine::{Refusal, wire::Turn};
+
+use super::{TRIES, mark::Mark};
+
+/// How much of a refused answer goes back with its refusal: all of a critique, and the head of a draft.
+const QUOTED_BYTES: usize = 4000;
+
+pub struct Question {
+    pub text: String,
+    pub(super) mark: Mark,
+}
+
+impl Question {
+    /// The prompt's first line, its members' text and its closing form stay as they are, since scripts look for them.
+    pub(super) fn new(prompt: &str, turn: &Turn, try_number: u32, objection: &str) -> Self {
+        let template = turn.template.as_deref().unwrap_or_default();
+        let form_at = prompt.rfind(template).and_then(|at| prompt[..at].trim_end().rfind('\n')).unwrap_or(prompt.len());
+        let (task, form) = prompt.split_at(form_at);
+        let (first_line, task) = task.split_once('\n').unwrap_or((task, ""));
+        // This also moves a prompt off the size of a context, at which it would be taken to be cut in every try.
+        let again = match try_number {
+            1 => String::new(),
+            _ => format!(
+                "\nThis is try {try_number} of {TRIES}. No earlier try gave an answer that could be used, and nothing \
+                 was posted. The mark is a new one.\n{objection}"
+            ),
+        };
+        let mark = Mark::unlike(&format!("{prompt}{objection}"));
+        let (opening, closing, if_cut) = (mark.opening(), mark.closing(), Mark::if_cut());
+        Self { text: format!("{first_line}\n{opening} {if_cut}\n{task}{again}\n{closing} {if_cut}\n{form}"), mark }
+    }
+}
+
+/// Tells an agent why its answer was refused. `answer` is empty when it is not to be shown again.
+pub(super) fn objection(answer: &str, refusal: &Refusal) -> String {
+    // A refusal may quote members, so it is set off as the answer is.
+    let quoted = |text: &str| -> String { text.lines().flat_map(|line| ["> ", line, "\n"]).collect() };
+    let mut said = String::from("\nYour last answer was not accepted.");
+    if !answer.is_empty() {
+        said += &format!(" It began:\n{}", quoted(&answer[..answer.floor_char_boundary(QUOTED_BYTES)]));
+    }
+    said += &format!("\nWhy ({}):\n{}", refusal.code, quoted(&refusal.message));
+    if let Some(hint) = &refusal.hint {
+        said += &format!("\nHint:\n{}", quoted(hint));
+    }
+    said
+}

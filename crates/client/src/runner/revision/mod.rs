@@ -1,0 +1,117 @@
+//! Holds back a revision that is not the whole work as it should be saved.
+//!
+//! Each rule compares the new text with the reviewed one, so a document may hold anything that it held before. Nothing
+//! is ever mended: the creator is asked again.
+
+mod placeholder;
+mod wrapping;
+
+use critroom_engine::{Chain, Refusal, Seq, message::Draft, wire::Turn};
+use serde::Deserialize;
+
+use super::vet::{fault, words};
+use crate::{Error, SeatApi};
+
+/// A text of fewer words may lose half of them to any ordinary edit.
+const SHORT_TEXT: usize = 50;
+/// How words begin that ask for, or own to, a much shorter text.
+const SHORTEN: &str = "shorte|condens|abridg|halv|trimm|trim |prun|summaris|summariz|concise|too long|too wordy|\
+    cut down|cut it|cut most|cut to |down to |cut back|pare |pared|kept only|keep only|kürz|gekürzt|raccourc|abrég|acort|\
+    resumi|encurt|accorci|сократ|сокращ";
+const REMOVE: &str = "cut|remov|delet|drop|left out|leave out|took out|take out|strip|struck|omit|reduc|moved|move |\
+    split|merg|replac|collaps|rewr|entfern|gestrichen|streich|gelöscht|supprim|elimin|удал";
+/// What a removal has to name, to account for most of a text.
+const BULK: &str = "section|chapter|appendi|paragraphs|table|list|half|most|everything|all |rest |whole|entire|scratch|\
+    duplicat|repeat|repetit|abschnitt|kapitel|secci|раздел";
+/// The same as [`SHORTEN`], in scripts that have no spaces.
+const SHORTEN_UNSPACED: [&str; 6] = ["缩短", "精简", "删减", "短縮", "短く", "줄였"];
+
+/// What a creator's turn is about.
+pub(super) struct Reviewed {
+    /// Empty before the first draft.
+    text: String,
+    /// The MUST-FIXes or the directives.
+    asked: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Ledger {
+    ledger: Vec<Item>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    id: String,
+    must_fix: String,
+}
+
+impl Reviewed {
+    pub(super) async fn fetch(seat: &SeatApi, turn: &Turn) -> Result<Self, Error> {
+        let mut reviewed = Self { text: String::new(), asked: turn.directives.clone() };
+        let entry = match turn.parts.first() {
+            Some(part) => part.previous,
+            None => turn.reviewed.as_ref().and_then(|draft| draft.entries.first().copied()),
+        };
+        if let Some(seq) = entry {
+            let (entries, _) = seat.entries(&mut Chain::after(Seq(seq.0.saturating_sub(1))), 1).await?;
+            reviewed.text = entries.into_iter().find_map(|entry| entry.body).unwrap_or_default();
+        }
+        if !turn.owed.is_empty() {
+            let items = seat.view_as::<Ledger>().await?.ledger.into_iter();
+            reviewed.asked.extend(items.filter(|item| turn.owed.contains(&item.id)).map(|item| item.must_fix));
+        }
+        Ok(reviewed)
+    }
+
+    pub(super) fn require_whole(&self, draft: &Draft, body: &str) -> Result<(), Refusal> {
+        let taken = draft.answers.iter().filter(|answer| answer.took).map(|answer| &answer.text);
+        let declined_all = !draft.answers.is_empty() && draft.answers.iter().all(|answer| !answer.took);
+        let reasons: Vec<&String> =
+            taken.chain(&draft.label).chain(self.asked.iter().filter(|_| !declined_all)).collect();
+        let if_meant = "If you do mean to cut the text, write \"shortened\" in a Took line or in the header's label.";
+
+        let wants_a_fence = reasons.iter().any(|reason| has_any(&words(reason), "fence|code block"));
+        if let Some(why) = wrapping::fault(&self.text, body, wants_a_fence) {
+            return fault(why, "Send the text itself, with no code fence round it and no remark before or after it.");
+        }
+        let meant = reasons.iter().any(|reason| self.accounts_for_a_cut(reason, body));
+        if let Some(line) = placeholder::find(&self.text, body, meant) {
+            return fault(
+                format!("\"{line:.80}\" stands where text of the reviewed draft is missing."),
+                &format!("Write out every part, the unchanged ones too. {if_meant}"),
+            );
+        }
+        let (had, has) = (units(&self.text).count(), units(body).count());
+        if had >= SHORT_TEXT && has * 2 < had && !meant {
+            return fault(
+                format!("The text has {has} words where the reviewed draft had {had}, and nothing says why."),
+                &format!("Send the whole text. {if_meant}"),
+            );
+        }
+        Ok(())
+    }
+
+    /// "Removed a typo" does not, and "removed the appendix" does, as does the name of a heading that has gone.
+    fn accounts_for_a_cut(&self, reason: &str, body: &str) -> bool {
+        let said = words(reason);
+        let headings = self.text.lines().filter(|line| line.starts_with('#') && !body.contains(line));
+        let names_a_heading = || headings.map(words).any(|heading| heading.len() > 4 && said.contains(&heading));
+        has_any(&said, SHORTEN)
+            || SHORTEN_UNSPACED.iter().any(|word| reason.contains(word))
+            || (has_any(&said, REMOVE) && (has_any(&said, BULK) || names_a_heading()))
+    }
+}
+
+/// Whether a word of `said`, as [`words`] gives them, begins with one of `stems`.
+fn has_any(said: &str, stems: &str) -> bool {
+    stems.split('|').any(|stem| said.contains(&format!(" {stem}")))
+}
+
+/// A text's words. In Chinese and Japanese each character counts as one.
+fn units(text: &str) -> impl Iterator<Item = &str> {
+    let unspaced = |c: char| matches!(c, '\u{3040}'..='\u{9fff}');
+    text.split(|c: char| !c.is_alphanumeric()).flat_map(move |word| word.split_inclusive(unspaced))
+}
+
+#[cfg(test)]
+mod tests;
