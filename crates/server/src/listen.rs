@@ -3,6 +3,7 @@
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use axum::{Router, extract::ConnectInfo};
+use futures_util::future::BoxFuture;
 use hyper::{
     server::conn::http1,
     service::{Service, service_fn},
@@ -15,9 +16,14 @@ use tokio::net::TcpListener;
 
 use crate::{limits, node::Node};
 
+/// The box makes this crate compile the loop. A bare future would be compiled by the binary, which is optimised less.
+pub(crate) fn accept(node: &Arc<Node>, listener: TcpListener, router: Router) -> BoxFuture<'_, ()> {
+    Box::pin(accept_forever(node, listener, router))
+}
+
 /// The loop is ours, not axum's, for a timeout on headers, and so that a websocket gets the bare TCP stream back and
 /// holds none of HTTP's buffers.
-pub(crate) async fn accept(node: &Arc<Node>, listener: TcpListener, router: Router) {
+async fn accept_forever(node: &Arc<Node>, listener: TcpListener, router: Router) {
     let router = TowerToHyperService::new(router.with_state(()));
     loop {
         let (stream, peer) = match listener.accept().await {

@@ -64,7 +64,12 @@ impl Report {
 
 /// Reads the record one line at a time. `head` is a hash that must be in its chain, and `drafts` are hashes to look for
 /// among its runs' resulting drafts.
-pub fn record(input: impl BufRead, head: Option<Digest>, drafts: &[Digest]) -> io::Result<Report> {
+pub fn record(mut input: impl BufRead, head: Option<Digest>, drafts: &[Digest]) -> io::Result<Report> {
+    // A generic function would be compiled by the binary, which is optimised less than this crate.
+    read_through(&mut input, head, drafts)
+}
+
+fn read_through(input: &mut dyn BufRead, head: Option<Digest>, drafts: &[Digest]) -> io::Result<Report> {
     let mut report = Report { head, ..Report::default() };
     let (mut entries, mut chain, mut replay) = (Entries::new(input), Chain::after(Seq(0)), Replay::new());
     let mut last = (0, Seq(0));
