@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::{DraftNumber, Name, Pattern, Role, RoundNumber, Seq, Warning, settings::Form};
+use crate::{DraftNumber, Name, Pattern, Refusal, Role, RoundNumber, Seq, Warning, settings::Form};
 
 /// A post that has met every rule that needs no room.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,8 @@ pub struct Reading {
     pub warnings: Vec<Warning>,
     /// Every passage that is no part of the message, whole and in the order sent. Reasoning is among them.
     pub left_out: Vec<String>,
+    /// The refusal for a decision in a room's own words, should its word turn out to be the passing one.
+    pub doubt: Option<Refusal>,
     /// The wait that the post answers, if it said.
     pub about: Option<Seq>,
     pub usage: Option<Usage>,
@@ -24,7 +26,7 @@ pub struct Reading {
 
 impl From<Message> for Reading {
     fn from(message: Message) -> Self {
-        Self { message, body: None, warnings: Vec::new(), left_out: Vec::new(), about: None, usage: None }
+        Self { message, body: None, warnings: Vec::new(), left_out: Vec::new(), doubt: None, about: None, usage: None }
     }
 }
 

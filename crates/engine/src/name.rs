@@ -51,7 +51,7 @@ impl Name {
 
 fn belongs_in_a_name(c: char) -> bool {
     let invisible = c.identifier_type() == Some(IdentifierType::Default_Ignorable);
-    !invisible && (c.is_alphanumeric() || is_combining_mark(c) || " -_.'".contains(c))
+    !invisible && (c.is_alphanumeric() || is_combining_mark(c) || " -_.'’".contains(c))
 }
 
 /// A name as somebody spelled it, which may be nobody's.
@@ -110,9 +110,15 @@ mod tests {
 
     #[test]
     fn case_form_and_look_alikes_make_no_new_name() {
-        for (a, b) in
-            [("Cy", "CY"), ("Cy", "\u{421}y"), ("Zoë", "Zoe\u{308}"), ("Al", "AI"), ("Bo", "ВО"), ("Di", "Ｄｉ")]
-        {
+        for (a, b) in [
+            ("Cy", "CY"),
+            ("Cy", "\u{421}y"),
+            ("Zoë", "Zoe\u{308}"),
+            ("Al", "AI"),
+            ("Bo", "ВО"),
+            ("Di", "Ｄｉ"),
+            ("O'Neil", "O’Neil"),
+        ] {
             assert!(same(a, b), "{a} and {b}");
         }
     }
@@ -126,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_name_may_be_in_any_script_but_holds_nothing_invisible() {
-        for good in ["Ольга", "李雷", "हिन्दी", "O'Neil", "gpt-5.1", "Tech Lead"] {
+        for good in ["Ольга", "李雷", "हिन्दी", "O'Neil", "O’Neil", "gpt-5.1", "Tech Lead"] {
             assert_eq!(Name::parse(good).unwrap().as_str(), good);
         }
         for bad in

@@ -80,7 +80,17 @@ fn header<const N: usize>(keyword: &str, fields: [Option<String>; N]) -> String 
 }
 
 fn list(label: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    [label.to_owned()].into_iter().chain(items.into_iter().map(|item| format!("- {}", item.as_ref()))).collect()
+    [label.to_owned()]
+        .into_iter()
+        .chain(items.into_iter().map(|item| format!("- {}", guttered(item.as_ref()))))
+        .collect()
+}
+
+/// A list item's text, with its further lines set off so that none can be taken for an item, a label or a header.
+pub fn guttered(text: &str) -> String {
+    let mut lines = text.split('\n');
+    let first = lines.next().unwrap_or_default().to_owned();
+    lines.fold(first, |all, line| all + format!("\n  {} {line}", read::GUTTER).trim_end_matches(' '))
 }
 
 /// A variant's name on the wire.
@@ -143,7 +153,7 @@ fn done(Done { outcome, result, record, next }: &Done) -> Vec<String> {
     ["DONE".to_owned(), format!("outcome: {}", word(outcome))].into_iter().chain(given).collect()
 }
 
-/// One finding on one line: `[location] SECURITY: text`.
+/// One finding: `[location] SECURITY: text`. Its text may have several lines.
 pub fn finding(finding: &Finding) -> String {
     let location = finding.location.as_ref().map(|place| format!("[{place}] ")).unwrap_or_default();
     format!("{location}{}{}", if finding.security { "SECURITY: " } else { "" }, finding.text)
@@ -179,7 +189,8 @@ fn verdict(said: &Verdict, layout: Layout) -> Vec<String> {
     ] {
         let found = said.findings.iter().filter(|found| section_of(found, said.form) == section).map(finding);
         let bullet = |number| if graded { format!("{number}.") } else { "-".to_owned() };
-        let items: Vec<_> = found.zip(1..).map(|(text, number)| format!("{} {text}", bullet(number))).collect();
+        let items: Vec<_> =
+            found.zip(1..).map(|(text, number)| format!("{} {}", bullet(number), guttered(&text))).collect();
         if !items.is_empty() || (graded && section != Severity::Nit) {
             lines.push(title);
             lines.extend(items);
@@ -203,9 +214,13 @@ fn decision(said: &Verdict, layout: Layout) -> Vec<String> {
     let state = said.state.clone().unwrap_or(if said.passed() { pass } else { fail });
     let draft = said.draft.map(|draft| format!("draft {draft}"));
     let first = header("DECISION", [draft, said.critic.as_ref().map(Name::to_string), Some(state)]);
-    let instructions: Vec<_> = said.findings.iter().map(finding).collect();
+    // A decision has no sections, so a blocker carries its tag.
+    let tag = |found: &Finding| if found.severity == Severity::Blocker && !found.security { "[BLOCKER] " } else { "" };
+    let instructions: Vec<_> = said.findings.iter().map(|found| format!("{}{}", tag(found), finding(found))).collect();
     let lines = match &instructions[..] {
-        [only] if layout.takes(only, || only.contains(' ') && read::stands_as_prose(only)) => vec![first, only.clone()],
+        [only] if layout.takes(only, || only.contains(' ') && !only.contains('\n') && read::stands_as_prose(only)) => {
+            vec![first, only.clone()]
+        }
         _ => list(&first, &instructions),
     };
     [lines, sources(said)].concat()

@@ -34,6 +34,7 @@ struct Case {
     body: Option<String>,
     canonical: Option<String>,
     warning: Option<String>,
+    left_out: Option<Vec<String>>,
     /// No warning at all.
     #[serde(default)]
     quiet: bool,
@@ -64,6 +65,9 @@ fn is_as_wanted(case: &Case, read: &Understood) -> bool {
 
 fn fault(case: &Case, post: &Post) -> Option<String> {
     let read = match read::post(post) {
+        Ok(reading) if case.left_out.as_ref().is_some_and(|wanted| *wanted != reading.left_out) => {
+            return Some(format!("it leaves out {:?}", reading.left_out));
+        }
         Ok(reading) => reading.understood(),
         Err(refusal) => {
             let is_wanted = case.error == Some(refusal.code.to_string())
@@ -120,4 +124,14 @@ fn other_spellings_are_read_as_the_same_verdicts() {
 #[test]
 fn structured_posts_meet_the_same_rules() {
     run("posts.toml");
+}
+
+#[test]
+fn a_fail_is_read_as_reviewers_write_it() {
+    run("fails.toml");
+}
+
+#[test]
+fn tags_and_code_in_findings_are_kept() {
+    run("findings.toml");
 }

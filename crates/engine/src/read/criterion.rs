@@ -4,6 +4,7 @@ use super::{
     header::opens_with_result,
     label::without_sign,
     line::{is_space, trim, undressed, unmarked},
+    verdict::after_fail,
     words::{is_colon, is_nothing, result, split_field, word},
 };
 use crate::message::Scored;
@@ -45,6 +46,9 @@ fn result_and_reason(text: &str) -> Option<(bool, String)> {
         return Some((pass, String::new()));
     }
     let text = unmarked(text);
+    if let Some(reason) = after_fail(&text).filter(|reason| reason.starts_with('(')) {
+        return Some((false, reason.to_owned()));
+    }
     let (at, mark) = text.char_indices().find(|(_, c)| "—–-:：.。·".contains(*c))?;
     let reason = &text[at + mark.len_utf8()..];
     let stands_apart =

@@ -5,9 +5,9 @@ use std::num::NonZeroU32;
 use super::{
     Notes,
     header::{Header, Opens, verdict_line},
-    label::{Label, Style, Value},
+    label::{Label, Style, Value, is_a_caption},
     line::{Line, heading, item, trim, undressed},
-    prose::{second_sentence, split_at_semicolons, unquoted},
+    prose::{begins_anew, second_sentence, split_at_semicolons, unquoted},
     words::{self, excerpt, filled, is_hedged_nothing, is_nothing, keyword, mentions, plain, result},
 };
 use crate::{
@@ -67,15 +67,15 @@ pub(super) fn is_must_fix_line(text: &str) -> bool {
 #[derive(Default)]
 struct Sorted<'a> {
     fields: Vec<(Field, Value)>,
-    prose: Vec<&'a str>,
-    /// A value that stands a gap away from a plain label, and so may be prose after an empty field.
-    detached: Option<&'a str>,
+    prose: Vec<&'a Line<'a>>,
+    /// Labels' remarks, and lines that a field took in although they may be prose after it.
+    unsure: Vec<String>,
 }
 
 impl<'a> Sorted<'a> {
     fn new(lines: &'a [Line]) -> Result<Self, Refusal> {
         let mut sorted = Self::default();
-        let (mut open, mut after_gap) = (None, false);
+        let (mut open, mut after_gap, mut margin) = (None, false, 0);
         let last_label = lines.iter().rposition(|line| field(&line.text).is_some());
         for (at, line) in lines.iter().enumerate() {
             if line.is_gap() {
@@ -91,22 +91,29 @@ impl<'a> Sorted<'a> {
                         sorted.fields.last().map(|last| last.0),
                     ));
                 }
-                sorted.prose.push(&line.text);
+                sorted.prose.push(line);
                 open = None;
             } else if let Some((field, label)) = field(&line.text) {
                 sorted.fields.push((field, Value::new(&label.value)));
-                open = Some(label.style);
+                (open, margin) = (Some(label.style), line.indent);
+                sorted
+                    .unsure
+                    .extend(Some(label.remark.clone()).filter(|remark| !is_a_caption(remark) && field != Field::At));
             } else {
                 let value = current
                     .map(|(_, value)| value)
                     .filter(|_| heading(&line.text).is_none() && verdict_line(&line.text).is_none());
                 let detached =
                     after_gap && item(&line.text).is_none() && value.as_ref().is_some_and(|value| value.is_blank());
+                let runs_on = line.indent <= margin
+                    && item(&line.text).is_none()
+                    && begins_anew(&line.text)
+                    && value.as_ref().is_some_and(|value| !value.is_blank());
                 if !value.is_some_and(|value| value.take(line, after_gap)) {
-                    sorted.prose.push(&line.text);
+                    sorted.prose.push(line);
                     open = None;
-                } else if detached && matches!(open, Some(Style::Plain | Style::Capitals)) {
-                    sorted.detached = Some(&line.text);
+                } else if runs_on || (detached && matches!(open, Some(Style::Plain | Style::Capitals))) {
+                    sorted.unsure.push(line.text.to_string());
                 }
             }
             after_gap = false;
@@ -127,13 +134,14 @@ pub(super) fn read(header: &Header, above: &[Line], below: &[Line], notes: &mut 
     }
     let next = below.iter().position(|line| !line.is_gap());
     let pass_below = next.filter(|&at| result(&undressed(&below[at].text)) == Some(true));
-    let mut sorted = Sorted::new(&below[pass_below.map_or(0, |at| at + 1)..])?;
+    let sorted = Sorted::new(&below[pass_below.map_or(0, |at| at + 1)..])?;
     let must_fixes = sorted.all(Field::MustFix).pieces;
     let (critic, pass) = name_and_pass(&header.rest, !must_fixes.is_empty())?;
     let mut pass = pass || pass_below.is_some();
 
-    let is_pass = |text: &&str| result(&undressed(text)) == Some(true);
-    let directly_below = next.map(|at| &*below[at].text).filter(|text| sorted.prose.first() == Some(text));
+    let is_pass = |line: &&Line| result(&undressed(&line.text)) == Some(true);
+    let directly_below =
+        next.map(|at| &*below[at].text).filter(|text| sorted.prose.first().is_some_and(|line| line.text == *text));
     if let Some(text) =
         directly_below.filter(|text| text.contains("PASS") || (must_fixes.is_empty() && mentions(text, "pass")))
     {
@@ -166,14 +174,9 @@ pub(super) fn read(header: &Header, above: &[Line], below: &[Line], notes: &mut 
         pass = true;
     }
 
-    sorted.prose.extend(above.iter().filter(|line| !line.is_gap()).map(|line| &*line.text));
-    if let Some(prose) = sorted.prose.first().or(sorted.detached.as_ref()).filter(|_| pass && must_fix.is_none()) {
-        let message = format!("A PASS stands alone, and \"{}\" could be a condition on it.", excerpt(prose));
-        return Err(Refusal::new(Code::BadForm, message)
-            .hint("Send only the form. Put praise under GOOD:, and a condition under MUST-FIX: with no PASS.")
-            .field("pass"));
-    }
-    sorted.prose.iter().for_each(|prose| notes.leave_out(prose));
+    notes.leave_out_lines(above);
+    sorted.prose.iter().for_each(|line| notes.leave_out_line(line));
+    sorted.unsure.iter().for_each(|text| notes.weigh(text));
 
     let (quotes, suggestions) = (sorted.all(Field::At), sorted.all(Field::Suggest));
     let mut quotes = quotes.items().map(|quote| unquoted(quote.strip_prefix("> ").map_or(quote, trim)));
@@ -233,7 +236,7 @@ pub(super) fn finish(mut fields: CritiqueFields, notes: &mut Notes) -> Result<Me
     fields.good.take_if(|good| is_nothing(good));
     if fields.pass {
         fields.must_fix.take_if(|text| is_nothing(text));
-        fields.at.take().inspect(|quote| notes.leave_out(quote));
+        fields.at.take().inspect(|quote| notes.excuse(usize::MAX, quote));
     }
     vet(&fields)?;
     Critique::try_from(fields).map(Message::Critique).map_err(|why| Refusal::new(Code::BadForm, why).hint(EITHER))

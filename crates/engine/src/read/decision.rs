@@ -4,9 +4,10 @@ use super::{
     Notes, finding,
     header::{Header, Opens, verdict_line},
     label::{Label, Value},
-    line::{Line, is_space, undressed},
+    line::{Line, is_space, item, undressed},
+    prose::{begins_anew, second_sentence},
     verdict::{self, ambiguous},
-    words::{self, excerpt, fields, filled, is_placeholder, mentions, word},
+    words::{self, excerpt, fields, filled, is_placeholder, keyword, mentions, skip_dress, word},
 };
 use crate::{
     Code, Message, Refusal,
@@ -36,6 +37,23 @@ pub(super) fn require_one(opens: Opens, below: &[Line]) -> Result<(), Refusal> {
     }
 }
 
+/// Whether a remark says of itself that the draft may go without it.
+fn is_optional(text: &str) -> bool {
+    const OPENINGS: [&str; 10] = [
+        "optional",
+        "optionally",
+        "nit",
+        "minor",
+        "suggestion",
+        "consider",
+        "maybe",
+        "perhaps",
+        "you could",
+        "you might",
+    ];
+    OPENINGS.iter().any(|opening| keyword(skip_dress(text), opening).is_some()) && second_sentence(text).is_none()
+}
+
 pub(super) fn read(header: &Header, mut below: &[Line], notes: &mut Notes) -> Result<Message, Refusal> {
     let mut said: Vec<String> = fields(&header.rest).into_iter().map(str::to_owned).collect();
     if let Some(at) = below.iter().position(|line| !line.is_gap()) {
@@ -60,15 +78,27 @@ pub(super) fn read(header: &Header, mut below: &[Line], notes: &mut Notes) -> Re
     }
 
     let (mut instructions, mut sources) = (Value::default(), None::<Value>);
-    let mut after_gap = true;
-    for line in below.iter().filter(|line| line.fence().is_none()) {
+    let (mut at, mut after_gap, mut optional) = (0, true, false);
+    while let Some(line) = below.get(at) {
+        let code = if sources.is_none() { instructions.take_code(&below[at..]) } else { 0 };
         let label = Label::of(&line.text).filter(|label| label.name == "sources" && !label.listed);
-        if let Some(label) = label {
+        // Nothing marks where a decision ends, so what follows it may be anything, a second thought too.
+        let text = item(&line.text).unwrap_or(&line.text);
+        let is_a_source =
+            sources.as_ref().is_some_and(|list| list.is_blank() || text != line.text || !text.contains(' '));
+        if !line.is_gap() && label.is_none() && !is_a_source {
+            let runs_on = !after_gap && text == line.text && (code > 0 || !begins_anew(text));
+            optional = is_optional(text) || (optional && runs_on);
+            below[at..at + code.max(1)].iter().filter(|_| !optional).for_each(|line| notes.weigh(&line.text));
+        }
+        if code > 0 || line.is_gap() || line.fence().is_some() {
+            // The code is in, and the others say nothing.
+        } else if let Some(label) = label {
             sources.get_or_insert_default().pieces.extend(Value::new(&label.value).pieces);
-        } else if !line.is_gap() && !sources.as_mut().unwrap_or(&mut instructions).take(line, after_gap) {
+        } else if !sources.as_mut().unwrap_or(&mut instructions).take(line, after_gap) {
             instructions.begin(line);
         }
-        after_gap = line.is_gap();
+        (at, after_gap) = (at + code.max(1), line.is_gap());
     }
     let state = state.replace(is_space, " ");
     let pass = meaning(&state);
@@ -80,7 +110,7 @@ pub(super) fn read(header: &Header, mut below: &[Line], notes: &mut Notes) -> Re
         state: Some(state),
         score: None,
         criteria: Vec::new(),
-        findings: instructions.items().map(|text| finding::read(text, Severity::Major)).collect(),
+        findings: instructions.items().map(|text| finding::read(text, Severity::Major, &[])).collect(),
         evidence: None,
         sources: sources.unwrap_or_default().items().map(str::to_owned).collect(),
     };

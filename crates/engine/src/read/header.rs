@@ -136,13 +136,21 @@ pub(super) fn broken(line: &Line) -> Option<Refusal> {
     None
 }
 
+const QUALIFIERS: [&str; 10] =
+    ["final", "overall", "revised", "my", "review", "reviewer", "qa", "audit", "gate", "verification"];
+
 /// What follows `VERDICT` on a verdict line, which is nothing when the word is on the next.
-pub(super) fn verdict_line(text: &str) -> Option<String> {
-    let title = heading(text).map_or(text, |(_, title)| title);
+pub(super) fn verdict_line(line: &str) -> Option<String> {
+    let title = heading(line).map_or(line, |(_, title)| title);
     let text = unmarked(without_sign(item(title).unwrap_or(title)));
     let text = without_sign(&text);
+    let qualified = QUALIFIERS.iter().find_map(|word| keyword(text, word)?.strip_prefix([' ', '_']));
+    let text = qualified.unwrap_or(text);
     let capitals = text.starts_with("VERDICT");
     let rest = after_remark(keyword(text, "verdict")?);
+    if let Some(value) = skip_dress(rest).strip_prefix(['=', '→']).filter(|value| opens_with_result(value)) {
+        return Some(trim(value).to_owned());
+    }
     let value = match after_boundary(rest) {
         Some(value) if capitals || value.is_empty() || skip_dress(rest).starts_with(is_colon) => value,
         Some(value)
@@ -153,10 +161,12 @@ pub(super) fn verdict_line(text: &str) -> Option<String> {
         None if result(rest).is_some() || (capitals && opens_with_result(rest)) => rest,
         _ => return None,
     };
-    Some(trim(value).to_owned())
+    // "My verdict:" may only announce one, and "Final verdict: pizza" is chat.
+    (qualified.is_none() || opens_with_result(value) || (value.is_empty() && heading(line).is_some()))
+        .then(|| trim(value).to_owned())
 }
 
 pub(super) fn opens_with_result(text: &str) -> bool {
     let text = skip_dress(without_sign(skip_dress(text)));
-    keyword(text, "pass").or_else(|| keyword(text, "fail")).is_some()
+    ["pass", "fail", "failed"].iter().any(|word| keyword(text, word).is_some())
 }

@@ -21,6 +21,7 @@ pub(super) enum Style {
 pub(super) struct Label {
     /// In lower case, with single spaces for its punctuation and without its remark in brackets.
     pub(super) name: String,
+    pub(super) remark: String,
     pub(super) value: String,
     pub(super) style: Style,
     pub(super) listed: bool,
@@ -43,7 +44,7 @@ impl Label {
             None if name.contains(char::is_uppercase) && !name.contains(char::is_lowercase) => Style::Capitals,
             None => Style::Plain,
         };
-        let rest = after_remark(rest);
+        let (remark, rest) = rest.split_at(rest.len() - after_remark(rest).len());
         let after_colon = rest.trim_start_matches(|c| is_space(c) || is_mark(c)).strip_prefix(is_colon);
         let value = match after_colon {
             Some(value) => value,
@@ -54,8 +55,39 @@ impl Label {
         };
         let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let name = words.collect::<Vec<_>>().join(" ").to_lowercase();
-        Some(Self { name, value: trim(value).to_owned(), style, listed, colon: after_colon.is_some() })
+        Some(Self {
+            name,
+            remark: trim(remark).to_owned(),
+            value: trim(value).to_owned(),
+            style,
+            listed,
+            colon: after_colon.is_some(),
+        })
     }
+}
+
+/// Whether a label's remark only says what the field is for, as templates do, or counts its items.
+pub(super) fn is_a_caption(remark: &str) -> bool {
+    const CAPTIONS: [&str; 16] = [
+        "",
+        "if any",
+        "if fail",
+        "only if fail",
+        "must fix",
+        "must fix to ship",
+        "must fix before shipping",
+        "should fix",
+        "nice to have",
+        "non blocking",
+        "optional",
+        "out of",
+        "to",
+        "up to",
+        "up to three",
+        "one sentence",
+    ];
+    let words = remark.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    CAPTIONS.contains(&words.collect::<Vec<_>>().join(" ").to_lowercase().as_str())
 }
 
 /// Models like to set a sign such as 🔴 or ✅ before a label.
@@ -134,6 +166,7 @@ impl Value {
     pub(super) fn extend(&mut self, text: &str) {
         match self.pieces.last_mut() {
             Some(last) if last.text.is_empty() => last.text.push_str(text),
+            Some(last) if last.text.ends_with("\n```") => last.text.extend(["\n", text]),
             Some(last) => last.text.extend([" ", text]),
             None => *self = Self::new(text),
         }

@@ -2,11 +2,16 @@
 
 use std::borrow::Cow;
 
+/// What each further line of a finding or directive begins with in its canonical text, so that it is no structure.
+pub(crate) const GUTTER: char = '│';
+
 /// One line without its escape codes and outer spaces.
 #[derive(Clone, Debug)]
 pub(super) struct Line<'a> {
     pub(super) text: Cow<'a, str>,
     pub(super) indent: usize,
+    /// The line as it was sent.
+    pub(super) raw: &'a str,
     /// Where it starts in the source, and where the next one does.
     pub(super) start: usize,
     pub(super) end: usize,
@@ -91,7 +96,7 @@ pub(super) fn lines(source: &str) -> impl Iterator<Item = Line<'_>> {
             Cow::Borrowed(text) => Cow::Borrowed(trim(text)),
             Cow::Owned(text) => Cow::Owned(trim(&text).to_owned()),
         };
-        Some(Line { text, indent, start, end })
+        Some(Line { text, indent, raw: &rest[..length], start, end })
     })
 }
 

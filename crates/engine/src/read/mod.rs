@@ -3,37 +3,49 @@
 //! Two mistakes are worse than any refusal: reading a pass that was not meant, and dropping a member's words without
 //! saying so. Time is linear in the input.
 
+mod code;
 mod criterion;
 mod critique;
 mod decision;
+mod doubt;
 mod draft;
 mod evidence;
 mod finding;
 mod form;
+mod harmless;
 mod header;
 mod label;
 mod line;
 mod note;
+mod notes;
 mod orders;
 mod prose;
 mod read_back;
+mod reasoning;
 mod score;
 mod section;
 mod structured;
+mod tag;
+mod topic;
 mod verdict;
+mod vocabulary;
 mod words;
 
+pub(crate) use code::tidy_code;
+pub use harmless::is_harmless;
+pub(crate) use line::GUTTER;
 pub(crate) use note::{holds_a_label, is_answer_label};
 pub(crate) use prose::split_at_semicolons;
-pub(crate) use section::stands_as_prose;
 use serde_json::{Map, Value};
+pub(crate) use topic::stands_as_prose;
 
 use self::{
-    line::{Line, trim, without_escapes},
-    words::{excerpt, filled},
+    line::{trim, without_escapes},
+    notes::Notes,
+    words::filled,
 };
 use crate::{
-    Code, Message, Reading, Refusal, Warning, WarningCode, limits,
+    Code, Message, Reading, Refusal, limits,
     message::{Reason, Usage},
     spell,
     wire::{Post, Understood},
@@ -83,7 +95,14 @@ pub fn text(sent: &str) -> Result<Reading, Refusal> {
         }
         message => read_back::require_same(message)?,
     }
-    Ok(reading)
+    require_no_doubt(reading)
+}
+
+/// Only a room knows its own two words, so the doubt about such a decision goes to it with the reading.
+fn require_no_doubt(mut reading: Reading) -> Result<Reading, Refusal> {
+    let is_undecided = matches!(&reading.message, Message::Verdict(verdict) if verdict.pass.is_none());
+    let doubt = reading.doubt.take_if(|_| !is_undecided);
+    doubt.map_or(Ok(reading), Err)
 }
 
 fn data(kind: &str, mut data: Map<String, Value>, body: Option<&str>) -> Result<Reading, Refusal> {
@@ -105,7 +124,9 @@ fn data(kind: &str, mut data: Map<String, Value>, body: Option<&str>) -> Result<
     }
     vet(&message, body)?;
     read_back::require_same(&read_back::as_recorded(message.clone()))?;
-    Ok(Reading { usage: usage.flatten(), ..notes.on(message, body) })
+    let mut reading = notes.on(message, body, &[]);
+    reading.doubt = reading.doubt.or_else(|| read_back::doubt(&reading.message));
+    require_no_doubt(Reading { usage: usage.flatten(), ..reading })
 }
 
 /// The rules on what a message says, as far as they need no room. Every record is replayed through them, so they may
@@ -183,39 +204,4 @@ fn too_large() -> Refusal {
 fn body_too_large(bytes: usize) -> Refusal {
     let message = format!("A draft's body has at most {} bytes, and this one has {bytes}.", limits::BODY_BYTES);
     Refusal { message, ..too_large().field("body") }
-}
-
-/// What a member should be told about a message that is accepted.
-#[derive(Default)]
-struct Notes {
-    warnings: Vec<Warning>,
-    left_out: Vec<String>,
-}
-
-impl Notes {
-    fn warn(&mut self, code: WarningCode, message: impl Into<String>) {
-        self.warnings.push(Warning::new(code, message));
-    }
-
-    fn leave_out(&mut self, text: &str) {
-        if !trim(text).is_empty() {
-            self.left_out.push(trim(&without_escapes(text)).to_owned());
-        }
-    }
-
-    fn leave_out_lines(&mut self, lines: &[Line]) {
-        lines
-            .iter()
-            .filter(|line| !line.is_gap() && line.fence().is_none())
-            .for_each(|line| self.leave_out(&line.text));
-    }
-
-    fn on(mut self, message: Message, body: Option<&str>) -> Reading {
-        if let Some(first) = self.left_out.first().map(|first| excerpt(first)) {
-            let count = self.left_out.len();
-            let more = if count > 1 { format!(", and {} more", count - 1) } else { String::new() };
-            self.warn(WarningCode::IgnoredText, format!("Left out, as no part of the form: \"{first}\"{more}."));
-        }
-        Reading { body: body.map(str::to_owned), warnings: self.warnings, left_out: self.left_out, ..message.into() }
-    }
 }

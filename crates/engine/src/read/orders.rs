@@ -262,12 +262,13 @@ fn convened(rest: &str, below: &[Line], notes: &mut Notes) -> Result<Message, Re
 pub(super) fn changes(header: &Header, below: &[Line], notes: &mut Notes) -> Message {
     let mut value = Value::new(&header.rest);
     let has_list = below.iter().any(|line| item(&line.text).is_some());
-    let mut after_gap = true;
-    for line in below {
-        if !line.is_gap() && !value.take(line, after_gap) {
+    let (mut at, mut after_gap) = (0, true);
+    while let Some(line) = below.get(at) {
+        let code = value.take_code(&below[at..]);
+        if code == 0 && !line.is_gap() && !value.take(line, after_gap) {
             value.begin(line);
         }
-        after_gap = line.is_gap();
+        (at, after_gap) = (at + code.max(1), line.is_gap());
     }
     value.pieces.extract_if(.., |piece| has_list && !piece.listed).for_each(|prose| notes.leave_out(&prose.text));
     Message::ChangeRequest(Changes { draft: header.draft, directives: value.items().map(str::to_owned).collect() })

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     line::{is_space, trim},
-    words::is_placeholder,
+    words::{is_placeholder, keyword},
 };
 
 const BRACKETS: [(char, char); 5] = [('(', ')'), ('[', ']'), ('{', '}'), ('（', '）'), ('【', '】')];
@@ -17,6 +17,17 @@ const ABBREVIATIONS: [&str; 66] = [
     "inc", "incl", "jan", "jr", "lt", "ltd", "mlle", "mme", "mr", "mrs", "ms", "mt", "mx", "nov", "oct", "para", "pp",
     "pres", "prof", "ref", "rep", "resp", "rev", "sec", "sect", "sen", "sept", "sgt", "sr", "st", "viz", "vol", "vs",
 ];
+
+const FOREIGN_ABBREVIATIONS: &str = "abb abs anm apr av bd bspw bzgl dez dott dra evtl exkl fr gem ggf ggü hr hrsg ing \
+    inkl jh jul jun kap lt mio mrd nr okt pág sep sig sog sra srta str tsd usw vgl zb zzgl";
+
+/// German gives its nouns capitals, so these are the words by which a number before one is known for an ordinal.
+const BEFORE_ORDINALS: &str = "als am ans beim das dem den der des die diesem diesen dieser dieses ein eine einem einen \
+    einer eines ihr ihre ihrem ihren ihrer im ins jede jedem jeden jeder jedes sein seine seinem seinen seiner unser \
+    unsere unserem unseren unserer vom zum zur";
+const AFTER_ORDINALS: &str = "januar jänner jan februar feber feb märz mär april apr mai juni jun juli jul august aug \
+    september sep sept oktober okt november nov dezember dez january february march june july october december \
+    abschnitt absatz auflage etage jahrhundert jahrhunderts kapitel klasse platz quartal satz schritt stock woche zeile";
 
 /// Abbreviations that are ordinary words too, unless they have a capital.
 const CAPITALISED: [&str; 8] = ["App", "Art", "Mar", "Max", "Min", "No", "Tab", "Univ"];
@@ -94,10 +105,27 @@ pub(super) fn second_sentence(text: &str) -> Option<&str> {
         } else {
             next.len() < after.len()
                 && next.trim_start_matches(['*', '_']).starts_with(char::is_uppercase)
-                && !(c == '.' && ends_in_abbreviation(&text[..at]))
+                && !(c == '.' && (ends_in_abbreviation(&text[..at]) || is_ordinal(&text[..at], next)))
         };
         begins.then_some(next)
     })
+}
+
+/// Whether the stop between these makes an ordinal of a number, as in `am 14. Februar` and `der 3. Absatz`.
+fn is_ordinal(before: &str, after: &str) -> bool {
+    let lead = before.trim_end_matches(|c: char| c.is_ascii_digit() || ".-–/".contains(c));
+    let lead = if lead.len() == before.len() { before.trim_end_matches(['I', 'V', 'X']) } else { lead };
+    let number = &before[lead.len()..];
+    let is_small = number
+        .rsplit(['.', '-', '–', '/'])
+        .next()
+        .is_some_and(|last| (1..=4).contains(&last.len()) && (last.len() < 4 || last.starts_with(['I', 'V', 'X'])));
+    let previous = lead.trim_end_matches(is_space).rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let next = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let is_among = |words: &str, word: &str| words.split_whitespace().any(|known| known == word.to_lowercase());
+    is_small
+        && !lead.ends_with(char::is_alphabetic)
+        && (lead.is_empty() || is_among(BEFORE_ORDINALS, previous) || is_among(AFTER_ORDINALS, next))
 }
 
 fn ends_in_abbreviation(before: &str) -> bool {
@@ -111,6 +139,13 @@ fn ends_in_abbreviation(before: &str) -> bool {
         || ellipsis
         || CAPITALISED.contains(&word)
         || ABBREVIATIONS.contains(&word.to_lowercase().as_str())
+        || FOREIGN_ABBREVIATIONS.split_whitespace().any(|known| known == word.to_lowercase())
+}
+
+/// Whether a line that stands right under a field reads as a new remark, and not as the rest of the field's sentence.
+pub(super) fn begins_anew(line: &str) -> bool {
+    const TURNS: [&str; 7] = ["assuming", "but", "however", "if", "once", "provided", "unless"];
+    !line.starts_with(char::is_lowercase) || TURNS.iter().any(|word| keyword(line, word).is_some())
 }
 
 /// `text` without one pair of quotes round the whole of it.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{form, too_large};
 use crate::{
     Code, DraftNumber, Message, Name, Refusal, limits,
-    message::{Cast, Draft, Final, Joining, Leaving, Nudge, Remove},
+    message::{Cast, Draft, Final, Joining, Leaving, Nudge, Remove, Verdict},
     settings::{Form, States},
     spell,
 };
@@ -28,6 +28,16 @@ pub(super) fn require_same(meant: &Message) -> Result<(), Refusal> {
     let refusal = Refusal::new(Code::BadForm, format!("The words in {place} could be mistaken for part of the form."))
         .hint("Reword them so that they do not begin like a label or a list item, or hold a separator or </think>.");
     Err(Refusal { field, ..refusal })
+}
+
+/// The doubt that a structured judgment would raise as a text. A check's log is a program's output, and raises none.
+pub(super) fn doubt(message: &Message) -> Option<Refusal> {
+    let as_a_pass = match message.clone() {
+        Message::Verdict(verdict) => Message::Verdict(Verdict { pass: verdict.pass.or(Some(true)), ..verdict }),
+        critique @ Message::Critique(_) => critique,
+        _ => return None,
+    };
+    form::parse(&spell::message(&as_recorded(as_a_pass))).ok()?.doubt
 }
 
 /// The message with stand-ins for what a room fills in or spells in its own way.

@@ -10,6 +10,11 @@ const SCALE: u128 = 1_000_000_000_000;
 
 /// From 0 to 100, less any fraction. None for a range, a bare fraction or more than full marks.
 pub(super) fn read(written: &str) -> Option<u8> {
+    with_remark(written).map(|(score, _)| score)
+}
+
+/// The score and the words after it, which the entry does not keep.
+pub(super) fn with_remark(written: &str) -> Option<(u8, String)> {
     let text = written.replace(is_mark, "");
     let (points, has_decimals, rest) = decimal(trim(&text))?;
     let rest = rest.trim_start_matches(is_space);
@@ -21,10 +26,12 @@ pub(super) fn read(written: &str) -> Option<u8> {
         (None, None) if has_decimals && points <= SCALE => return None,
         (None, None) => (100 * SCALE, rest),
     };
+    let rest = trim(["points", "pts"].iter().find_map(|unit| keyword(trim(rest), unit)).unwrap_or(rest));
     if points > full_marks || !is_only_a_remark(rest) {
         return None;
     }
-    u8::try_from((points * 100).checked_div(full_marks)?).ok()
+    let remark = trim(rest.trim_start_matches(['-', '–', '—', '.', '。', '．', ',', ';']));
+    Some((u8::try_from((points * 100).checked_div(full_marks)?).ok()?, remark.to_owned()))
 }
 
 fn decimal(text: &str) -> Option<(u128, bool, &str)> {
@@ -40,18 +47,8 @@ fn decimal(text: &str) -> Option<(u128, bool, &str)> {
 }
 
 fn is_only_a_remark(rest: &str) -> bool {
-    let rest = trim(rest);
-    let rest = trim(["points", "pts"].iter().find_map(|unit| keyword(rest, unit)).unwrap_or(rest));
     let after_dash = rest.strip_prefix(['-', '–', '—', '.', ',', ';']).filter(|words| words.starts_with(is_space));
     word(rest).is_empty()
         || rest.starts_with(['(', '[', '（'])
         || after_dash.is_some_and(|words| trim(words).starts_with(char::is_alphabetic))
-}
-
-/// The words after a score, which the entry does not keep.
-pub(super) fn remark(written: &str) -> &str {
-    let start = written.find(['(', '[', '（']).or_else(|| written.find(char::is_alphabetic)).unwrap_or(written.len());
-    Some(&written[start..])
-        .filter(|rest| ["out of", "of", "points", "pts"].iter().all(|unit| keyword(rest, unit).is_none()))
-        .unwrap_or("")
 }

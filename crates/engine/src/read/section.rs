@@ -2,30 +2,15 @@
 
 use super::{
     Notes, criterion, finding,
+    harmless::has_a_doubt,
     header::{Header, Opens, opens_with_result, verdict_line},
-    label::{Label, Style, Value},
-    line::{Fence, Line, heading, item, trim, undressed},
+    label::{Label, Style, Value, is_a_caption},
+    line::{Fence, GUTTER, Line, heading, item, trim, undressed},
+    prose::begins_anew,
+    tag,
+    topic::{BLOCKERS, Topic, says_more, topic, topic_of_a_fail},
     words::{digit, keyword, mentions, result, skip_dress},
 };
-use crate::message::Severity;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Topic {
-    /// `VERDICT · draft 2 · Cy`.
-    Header,
-    Verdict,
-    Score,
-    Criteria,
-    /// The rows of a table of criteria.
-    Table,
-    Improvements,
-    Findings(Severity),
-    Evidence,
-    Sources,
-    Unknown,
-}
-
-const BLOCKERS: Topic = Topic::Findings(Severity::Blocker);
 
 #[derive(Debug)]
 pub(super) struct Section {
@@ -38,93 +23,31 @@ pub(super) struct Section {
     listed_at: Option<usize>,
 }
 
-fn topic(label: &Label) -> Option<Topic> {
-    const FILLERS: [&str; 17] = [
-        "and",
-        "checked",
-        "cited",
-        "concerns",
-        "consulted",
-        "findings",
-        "fixes",
-        "inspected",
-        "issue",
-        "issues",
-        "items",
-        "nit",
-        "nitpicks",
-        "nits",
-        "problems",
-        "reviewed",
-        "used",
-    ];
-    const BLOCKING: [&str; 13] = [
-        "blocker",
-        "blockers",
-        "blocking",
-        "must fix",
-        "must fixes",
-        "mustfix",
-        "critical",
-        "fatal",
-        "severe",
-        "deal breakers",
-        "dealbreakers",
-        "showstopper",
-        "showstoppers",
-    ];
-    let name = label.name.as_str();
-    let (first, others) = name.split_once(' ').unwrap_or((name, ""));
-    if BLOCKING.iter().any(|word| keyword(name, word).is_some()) {
-        let is_sentence = label.style == Style::Plain && !label.colon && name.split(' ').count() > 2;
-        return (!is_sentence).then_some(BLOCKERS);
-    }
-    Some(match name {
-        "final verdict" | "overall verdict" | "revised verdict" | "my verdict" => Topic::Verdict,
-        "score" | "overall score" | "final score" | "total score" => Topic::Score,
-        "criterion scores" | "criterion score" | "criteria scores" | "criterion results" | "criteria" => {
-            Topic::Criteria
-        }
-        "required improvements" | "required improvement" | "required changes" | "required fixes" | "improvements" => {
-            Topic::Improvements
-        }
-        _ if !others.split_terminator(' ').all(|word| FILLERS.contains(&word)) => return None,
-        _ => match first {
-            "major" | "majors" => Topic::Findings(Severity::Major),
-            "minor" | "minors" => Topic::Findings(Severity::Minor),
-            "nit" | "nits" | "nitpicks" => Topic::Findings(Severity::Nit),
-            "evidence" => Topic::Evidence,
-            "sources" | "source" => Topic::Sources,
-            _ => return None,
-        },
-    })
-}
-
-/// Whether a line could be taken for anything but prose, so that it cannot be spelled on a line by itself.
-pub(crate) fn stands_as_prose(text: &str) -> bool {
-    let is_label =
-        Label::of(text).is_some_and(|label| label.style != Style::Plain || label.colon || topic(&label).is_some());
-    let is_keyword = ["verdict", "decision", "score"].iter().any(|word| keyword(text, word).is_some());
-    text.starts_with(char::is_alphanumeric) && item(text).is_none() && !is_label && !is_keyword
-}
-
 struct Sorter<'n> {
     sections: Vec<Section>,
     notes: &'n mut Notes,
+    /// The verdict is known to fail, so no pass is at stake.
+    fails: bool,
     after_gap: bool,
     /// Prose has ended the last section, so the lines that continue that prose are not the section's.
     in_prose: bool,
 }
 
-pub(super) fn sort(lines: &[Line], notes: &mut Notes) -> Vec<Section> {
-    let mut sorter = Sorter { sections: Vec::new(), notes, after_gap: true, in_prose: false };
+pub(super) fn sort(lines: &[Line], fails: bool, notes: &mut Notes) -> Vec<Section> {
+    let mut sorter = Sorter { sections: Vec::new(), notes, fails, after_gap: true, in_prose: false };
     let (mut at, mut fence) = (0, None::<Fence>);
     while let Some(line) = lines.get(at) {
+        let code = if fence.is_none() { sorter.code(&lines[at..]) } else { 0 };
+        if code > 0 {
+            (at, sorter.after_gap) = (at + code, false);
+            continue;
+        }
         let rows = if fence.is_none() { table_length(&lines[at..]) } else { 0 };
         if fence.is_some_and(|fence| fence.pairs_with(line)) {
             fence = None;
         } else if fence.is_none() && line.fence().is_some() {
             fence = line.fence();
+            sorter.notes.leave_out_line(line);
         } else if line.is_gap() {
             sorter.after_gap = true;
         } else if rows > 0 {
@@ -148,8 +71,39 @@ impl Sorter<'_> {
         self.sections.last().map_or(Topic::Unknown, |section| section.topic)
     }
 
+    /// Gives the code that `lines` open with to the finding above it, and says how many lines that was.
+    fn code(&mut self, lines: &[Line]) -> usize {
+        let is_open = !self.in_prose || lines[0].text.starts_with(GUTTER);
+        let section = self.sections.last_mut().filter(|section| section.topic.holds_findings() && is_open);
+        // What follows `None` is no part of a finding, and may be a section that a fence would hide.
+        let section = section.filter(|it| it.value.pieces.last().is_some_and(|last| !finding::is_none(&last.text)));
+        section.map_or(0, |section| section.value.take_code(lines))
+    }
+
+    /// Leaves a line out, unless its tag makes it a blocker wherever it stands.
+    fn stray(&mut self, at: usize, line: &Line) {
+        let is_a_fault = |rest: &str| !rest.is_empty() && ["no", "none"].iter().all(|no| keyword(rest, no).is_none());
+        let is_security =
+            || tag::after_security(&line.text, false).is_some_and(|rest| is_a_fault(rest) && !super::is_harmless(rest));
+        if tag::blocks(&line.text) || (self.fails && is_security()) {
+            self.open(Topic::Tagged, "", at, &Line { text: "".into(), ..*line });
+            let text = format!("- {}", tag::unlisted(line.text.trim_matches('|')));
+            self.sections
+                .last_mut()
+                .into_iter()
+                .for_each(|it| it.value.begin(&Line { text: text.as_str().into(), ..*line }));
+        } else {
+            self.notes.leave_out_line(line);
+        }
+    }
+
     fn open(&mut self, topic: Topic, value: &str, at: usize, line: &Line) {
-        let style = Label::of(&line.text).map_or(Style::Plain, |label| label.style);
+        let label = Label::of(&line.text);
+        if label.as_ref().is_some_and(|label| topic == BLOCKERS && says_more(label)) {
+            self.notes.weigh(&line.text);
+        }
+        label.iter().filter(|label| !is_a_caption(&label.remark)).for_each(|label| self.notes.weigh(&label.remark));
+        let style = label.map_or(Style::Plain, |label| label.style);
         let listed_at = item(&line.text).map(|_| line.indent);
         self.sections.push(Section { topic, value: Value::new(value), at, style, listed_at });
         self.in_prose = false;
@@ -163,14 +117,17 @@ impl Sorter<'_> {
             body.clone().any(|row| criterion::cells(&row.text).iter().any(|cell| opens_with_result(cell)));
         let names_criteria = skipped == 1 && ["criterion", "criteria"].iter().any(|word| mentions(&rows[0].text, word));
         let current = self.current();
-        let is_content = matches!(current, Topic::Evidence | Topic::Sources | Topic::Findings(_) | Topic::Improvements);
-        if current == Topic::Criteria
-            || names_criteria
-            || (has_results && !matches!(current, Topic::Evidence | BLOCKERS))
+        let is_content = matches!(current, Topic::Evidence | Topic::Sources) || current.holds_findings();
+        let is_of_tests =
+            self.fails && has_results && !names_criteria && self.is_of_tests(&rows[..skipped], body.clone());
+        if !is_of_tests
+            && (current == Topic::Criteria
+                || names_criteria
+                || (has_results && !matches!(current, Topic::Evidence | BLOCKERS)))
         {
             self.open(Topic::Table, "", at, &rows[0]);
-        } else if !is_content {
-            return self.notes.leave_out_lines(rows);
+        } else if !is_content || current == Topic::Tagged || (is_of_tests && current != Topic::Evidence) {
+            return rows.iter().for_each(|row| self.stray(at, row));
         }
         let Some(section) = self.sections.last_mut() else { return };
         for row in body {
@@ -184,11 +141,26 @@ impl Sorter<'_> {
         self.after_gap = true;
     }
 
+    /// Whether a table of results shows what was run, and scores no criteria.
+    fn is_of_tests<'a>(&self, heading: &[Line], mut body: impl Iterator<Item = &'a Line<'a>>) -> bool {
+        const RUN: [&str; 10] = ["test", "tests", "suite", "check", "checks", "command", "step", "job", "case", "file"];
+        let is_awaited = self.sections.last().is_some_and(|it| it.topic == Topic::Criteria && it.value.is_blank());
+        let is_scored =
+            self.sections.iter().rev().take(20).any(|it| matches!(it.topic, Topic::Score | Topic::Criteria));
+        let names_tests = heading.iter().any(|row| RUN.iter().any(|word| mentions(&row.text, word)));
+        !is_awaited && (is_scored || names_tests || body.any(|row| criterion::from_row(&row.text).is_none()))
+    }
+
     fn line(&mut self, at: usize, lines: &[Line], fenced: bool) {
         let line = &lines[0];
         let text = item(&line.text).unwrap_or(&line.text);
         let label = Label::of(&line.text);
-        let known = label.as_ref().and_then(topic);
+        let is_a_subheading = self.current().holds_findings() && self.is_under_the_heading(line);
+        let generous = |label| topic_of_a_fail(label).filter(|_| self.fails && !is_a_subheading);
+        let known = label.as_ref().and_then(|label| topic(label).or_else(|| generous(label)));
+        if self.current() == Topic::Tagged && !self.continues_the_finding(line) {
+            self.open(Topic::Unknown, "", at, &Line { text: "".into(), ..*line });
+        }
         let current = self.current();
         let in_criteria = matches!(current, Topic::Criteria | Topic::Table);
         let in_a_list = !matches!(current, Topic::Header | Topic::Verdict | Topic::Score | Topic::Unknown);
@@ -232,10 +204,37 @@ impl Sorter<'_> {
             return self.open(Topic::Score, trim(score), at, line);
         }
         if !is_code && !is_nested && self.opens_unknown(line, label.as_ref()) {
-            self.notes.leave_out(&line.text);
-            return self.open(Topic::Unknown, "", at, line);
+            self.open(Topic::Unknown, "", at, line);
+            return self.stray(at, line);
         }
-        self.content(line, is_code);
+        let is_a_title = label.is_some_and(|label| label.value.is_empty() && label.colon && has_a_doubt(&label.name));
+        if (is_a_title && current == Topic::Evidence) || self.runs_on(line) {
+            self.notes.weigh(&line.text);
+        }
+        if !self.content(line, is_code) {
+            self.stray(at, line);
+        }
+    }
+
+    /// Whether a line joins the item above it only for want of a blank line between them.
+    fn runs_on(&self, line: &Line) -> bool {
+        let section = self.sections.last().filter(|section| section.topic != Topic::Evidence);
+        let above = section.and_then(|section| section.value.pieces.last());
+        let is_an_item =
+            above.is_some_and(|it| (it.listed || self.current() == Topic::Criteria) && line.indent <= it.indent);
+        let is_a_link = self.current() == Topic::Sources && !line.text.contains(' ');
+        is_an_item && !is_a_link && item(&line.text).is_none() && begins_anew(&line.text)
+    }
+
+    fn is_under_the_heading(&self, line: &Line) -> bool {
+        let level = heading(&line.text).map_or(usize::MAX, |(level, _)| level);
+        self.sections.last().is_some_and(|section| matches!(section.style, Style::Heading(own) if level > own))
+    }
+
+    fn continues_the_finding(&self, line: &Line) -> bool {
+        let above = self.sections.last().and_then(|section| section.value.pieces.last());
+        let runs_on = !self.after_gap && tag::unlisted(&line.text) == line.text && !tag::blocks(&line.text);
+        item(&line.text).is_none() && (runs_on || above.is_some_and(|piece| line.indent > piece.indent))
     }
 
     /// Whether a line that names no known section ends the present one, and is not a part of it.
@@ -246,9 +245,10 @@ impl Sorter<'_> {
         if awaits_word && label.is_none_or(|label| !label.colon) {
             return false;
         }
-        if let Some((level, _)) = heading(&line.text) {
-            let has_subheadings = matches!(section.topic, Topic::Findings(_) | Topic::Improvements | Topic::Evidence);
-            return !(has_subheadings && matches!(section.style, Style::Heading(own) if level > own));
+        if heading(&line.text).is_some() {
+            let has_subheadings = section.topic.holds_findings()
+                || (section.topic == Topic::Evidence && (self.fails || section.value.is_blank()));
+            return !(has_subheadings && self.is_under_the_heading(line));
         }
         let Some(label) = label.filter(|label| !label.listed && (label.colon || label.style == Style::Emphasis)) else {
             return false;
@@ -259,7 +259,7 @@ impl Sorter<'_> {
                 stands_out || self.after_gap || result(&section.value.joined().unwrap_or_default()) != Some(true)
             }
             Topic::Header | Topic::Score | Topic::Unknown => true,
-            _ if finding::after_tag(&line.text).is_some() => false,
+            _ if is_tagged(line) => false,
             BLOCKERS if section.value.is_blank() => label.value.is_empty() && label.style == section.style,
             _ if section.value.is_blank() => label.style == section.style && stands_out,
             BLOCKERS | Topic::Evidence if matches!(section.style, Style::Heading(_)) => false,
@@ -267,10 +267,9 @@ impl Sorter<'_> {
         }
     }
 
-    fn content(&mut self, line: &Line, is_code: bool) {
-        let Some(Section { topic, value, .. }) = self.sections.last_mut() else {
-            return self.notes.leave_out(&line.text);
-        };
+    /// Gives a line to the present section, if that takes it.
+    fn content(&mut self, line: &Line, is_code: bool) -> bool {
+        let Some(Section { topic, value, .. }) = self.sections.last_mut() else { return false };
         let subheading = heading(&line.text).map(|(_, title)| Line { text: title.to_owned().into(), ..*line });
         let is_listed = item(&line.text).is_some();
         let taken = match *topic {
@@ -288,6 +287,7 @@ impl Sorter<'_> {
                 qualifies.then(|| value.extend(&line.text)).is_some()
             }
             Topic::Score => false,
+            _ if !topic.holds_findings() && tag::blocks(&line.text) && !value.is_blank() && is_tagged(line) => false,
             _ if is_code => {
                 value.extend(&line.text);
                 true
@@ -304,15 +304,19 @@ impl Sorter<'_> {
                 value.extend(&line.text);
                 true
             }
-            _ if finding::after_tag(&line.text).is_some() => {
+            _ if is_tagged(line) && !is_listed && topic.holds_findings() => {
                 value.begin(line);
                 true
             }
+            _ if !is_listed && value.pieces.last().is_some_and(|last| finding::is_none(&last.text)) => false,
             _ => !self.in_prose && value.take(line, self.after_gap),
         };
         self.in_prose = !taken;
-        if !taken {
-            self.notes.leave_out(&line.text);
-        }
+        taken
     }
+}
+
+/// Whether a line opens with a tag, and so begins a finding even without a bullet.
+fn is_tagged(line: &Line) -> bool {
+    tag::after_security(&line.text, false).is_some() || tag::rank(&line.text).is_some()
 }

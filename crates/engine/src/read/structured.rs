@@ -5,8 +5,8 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Notes, critique, decision, evidence, finding,
-    line::{is_line_break, lines, trim, without_escapes},
-    note, orders, score, verdict,
+    line::{is_line_break, lines},
+    note, orders, score, tidy_code, verdict,
     words::{self, excerpt, is_nothing},
 };
 use crate::{
@@ -51,8 +51,9 @@ pub(super) fn read(kind: &str, mut data: Map<String, Value>, notes: &mut Notes) 
     for (key, value) in &mut data {
         if keys.contains(&key.as_str()) {
             tidy(key, value)?;
-        } else if !value.is_null() {
-            notes.leave_out(&format!("{key}: {value}"));
+            leave_out_inner_keys(key, value, notes);
+        } else {
+            leave_out_key(key, value, notes);
         }
     }
     data.retain(|key, value| keys.contains(&key.as_str()) && !value.is_null());
@@ -82,6 +83,26 @@ pub(super) fn read(kind: &str, mut data: Map<String, Value>, notes: &mut Notes) 
     Ok(message)
 }
 
+fn leave_out_key(key: &str, value: &Value, notes: &mut Notes) {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match text.as_str() {
+        "null" => {}
+        "" | "[]" | "{}" => notes.excuse(usize::MAX, &format!("{key}: {value}")),
+        _ => notes.leave_out(&format!("{key}: {text}")),
+    }
+}
+
+/// A criterion or finding may have keys of no use too.
+fn leave_out_inner_keys(key: &str, items: &Value, notes: &mut Notes) {
+    let known: &[&str] = match key {
+        "criteria" => &["name", "pass", "reason"],
+        "findings" => &["severity", "security", "location", "text"],
+        _ => return,
+    };
+    let fields = items.as_array().into_iter().flatten().filter_map(Value::as_object).flatten();
+    fields.filter(|(key, _)| !known.contains(&key.as_str())).for_each(|(key, value)| leave_out_key(key, value, notes));
+}
+
 fn typed<T: DeserializeOwned>(kind: &str, value: Value) -> Result<T, Refusal> {
     serde_json::from_value(value).map_err(|why| {
         let keys = KINDS.iter().find(|(name, _)| *name == kind).map(|(_, keys)| keys.join(", ")).unwrap_or_default();
@@ -109,7 +130,7 @@ fn tidy(key: &str, value: &mut Value) -> Result<(), Refusal> {
                 Some(folded()).filter(|text| !is_nothing(text))
             });
         }
-        _ => tidy_lines(key, value)?,
+        _ => tidy_lines(key, value, key == "directives")?,
     }
     let may_say_nothing = matches!(key, "reason" | "result" | "record" | "next");
     if value.as_str().is_some_and(|text| text.is_empty() || (may_say_nothing && is_nothing(text))) {
@@ -121,11 +142,11 @@ fn tidy(key: &str, value: &mut Value) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn tidy_lines(key: &str, value: &mut Value) -> Result<(), Refusal> {
+fn tidy_lines(key: &str, value: &mut Value, may_break: bool) -> Result<(), Refusal> {
     match value {
         Value::String(text) => {
             super::require_no_nul(text, key)?;
-            if text.contains(is_line_break) {
+            if !may_break && text.contains(is_line_break) {
                 return Err(Refusal::new(
                     Code::BadForm,
                     format!("\"{key}\" holds a line break, and it is a field of one line."),
@@ -133,11 +154,13 @@ fn tidy_lines(key: &str, value: &mut Value) -> Result<(), Refusal> {
                 .hint("Put a space in place of each line break.")
                 .field(key));
             }
-            *text = trim(&without_escapes(text)).to_owned();
+            *text = tidy_code(text);
         }
-        Value::Array(items) => items.iter_mut().try_for_each(|item| tidy_lines(key, item))?,
+        Value::Array(items) => items.iter_mut().try_for_each(|item| tidy_lines(key, item, may_break))?,
         Value::Object(fields) => {
-            fields.values_mut().try_for_each(|field| tidy_lines(key, field))?;
+            fields
+                .iter_mut()
+                .try_for_each(|(name, field)| tidy_lines(key, field, key == "findings" && name == "text"))?;
             fields.retain(|_, field| !field.is_null() && *field != "");
             if matches!(key, "answers" | "findings") {
                 fields.entry("text").or_insert(json!(""));
@@ -183,7 +206,7 @@ fn read_verdict(mut data: Map<String, Value>, notes: &mut Notes) -> Result<Messa
     let mut verdict: Verdict = typed("verdict", data.into())?;
 
     if verdict.form != Form::Graded {
-        verdict.score.take().inspect(|score| notes.leave_out(&format!("score: {score}")));
+        verdict.score.take().inspect(|score| verdict::leave_out_score(usize::MAX, &score.to_string(), notes));
     }
     if let Some(state) = verdict.state.as_deref().filter(|state| words::split_field(state).is_some()) {
         return Err(verdict::ambiguous(format!("\"{}\" is not one plain decision.", excerpt(state)))
@@ -206,7 +229,7 @@ fn read_verdict(mut data: Map<String, Value>, notes: &mut Notes) -> Result<Messa
     for found in &mut verdict.findings {
         super::require_text(&found.text, "findings")?;
         // A location or tag that was typed into the text counts as it would in a message.
-        *found = finding::read(&spell::finding(found), found.severity);
+        *found = finding::read(&spell::finding(found), found.severity, &verdict.criteria);
     }
     Ok(verdict::finish(verdict, notes))
 }

@@ -3,18 +3,26 @@
 use super::{
     Notes, criterion, finding,
     header::Header,
-    label::Value,
+    label::{Value, without_sign},
     line::Line,
     score,
-    section::{self, Section, Topic},
-    words::{self, excerpt, fields, filled, is_nothing, is_placeholder, mentions, result},
+    section::{self, Section},
+    tag,
+    topic::Topic,
+    words::{self, excerpt, fields, filled, is_nothing, is_placeholder, keyword, mentions, result, skip_dress},
 };
 use crate::{
-    Code, DraftNumber, Message, Name, Refusal, WarningCode,
+    Code, DraftNumber, Message, Name, Refusal, Rules, WarningCode,
     message::{Finding, Scored, Severity, Verdict},
     settings::Form,
     spell,
 };
+
+/// Words after which `None` no longer means none.
+const QUALIFYING: [&str; 15] = [
+    "apart", "assuming", "besides", "but", "except", "however", "if", "long", "once", "other", "pending", "provided",
+    "unless", "until", "wait",
+];
 
 pub(super) fn ambiguous(message: impl Into<String>) -> Refusal {
     Refusal::new(Code::AmbiguousVerdict, message)
@@ -38,30 +46,53 @@ fn said(section: &Section) -> &str {
     section.value.pieces.first().map_or("", |piece| &piece.text)
 }
 
+/// The words after a plain FAIL, as in `FAIL (threshold: 85)`. None for `FAIL?` and `FAIL → PASS`.
+pub(super) fn after_fail(text: &str) -> Option<&str> {
+    let text = skip_dress(without_sign(skip_dress(text)));
+    let tail = keyword(text, "fail").or_else(|| keyword(text, "failed"))?;
+    let runs_on = tail.strip_prefix('-').unwrap_or(tail).starts_with(char::is_alphanumeric);
+    let tail = tail.trim_start_matches(|c: char| c.is_whitespace() || "*_`.。!,;:—–-❌✖✗\u{fe0f}".contains(c));
+    let is_a_choice = mentions(tail, "pass")
+        && tail.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count() <= 2;
+    (!runs_on && !is_a_choice && !tail.starts_with('?')).then_some(tail)
+}
+
 pub(super) fn read(lines: &[Line], notes: &mut Notes) -> Result<Message, Refusal> {
-    let mut sections = section::sort(lines, notes);
-    let (draft, critic) = tie(lines, &mut sections)?;
-    skip_template(&mut sections, notes);
+    let sorted = |fails, notes: &mut Notes| {
+        let mut sections = section::sort(lines, fails, notes);
+        let tied = tie(lines, &mut sections)?;
+        skip_template(lines, &mut sections, notes);
+        Ok::<_, Refusal>((headline(&sections)?, tied, sections))
+    };
+    // The word is read strictly. Once it is known to be FAIL, the rest is read again more generously.
+    let (pass, ..) = sorted(false, &mut Notes::default())?;
+    let (_, (draft, critic), sections) = sorted(!pass, notes)?;
     let all = |topic| sections.iter().filter(move |section| section.topic == topic);
     let has = |topic| all(topic).next().is_some();
     let values = |topic| Value { pieces: all(topic).flat_map(|section| section.value.pieces.clone()).collect() };
 
-    let pass = headline(all(Topic::Verdict).map(said))?;
-    let criteria = criteria(&sections, notes)?;
-    let findings = findings(&sections, notes)?;
+    let criteria = criteria(lines, &sections, pass, notes)?;
+    let findings = findings(lines, &sections, &criteria, pass, notes)?;
     let has_ranks = sections.iter().any(|section| matches!(section.topic, Topic::Findings(_)));
     let graded = match (criteria.is_empty(), has(Topic::Score)) {
         (true, true) => true,
-        (true, false) => (has_ranks || has(Topic::Evidence)) && !has(Topic::Criteria) && !has(Topic::Improvements),
+        (true, false) => {
+            ((has_ranks && pass) || has(Topic::Evidence)) && !has(Topic::Criteria) && !has(Topic::Improvements)
+        }
         (false, scored) => scored && (has_ranks || has(Topic::Evidence)),
     };
     let mut score = None;
-    for written in all(Topic::Score).map(said) {
-        notes.leave_out(if graded { score::remark(written) } else { written });
-        let read = score::read(written).filter(|&read| score.is_none_or(|earlier| earlier == read));
-        if graded {
-            score = Some(read.ok_or_else(|| no_score(format!("\"{}\" is not one usable score.", excerpt(written))))?);
+    for section in all(Topic::Score) {
+        let (at, written) = (lines[section.at].start, said(section));
+        if !graded {
+            leave_out_score(at, written, notes);
+            continue;
         }
+        let read = score::with_remark(written).filter(|(read, _)| score.is_none_or(|earlier| earlier == *read));
+        let (read, remark) =
+            read.ok_or_else(|| no_score(format!("\"{}\" is not one usable score.", excerpt(written))))?;
+        notes.leave_out_at(at, &remark);
+        score = Some(read);
     }
     let verdict = Verdict {
         draft,
@@ -76,6 +107,15 @@ pub(super) fn read(lines: &[Line], notes: &mut Notes) -> Result<Message, Refusal
         sources: values(Topic::Sources).items().map(str::to_owned).collect(),
     };
     Ok(finish(verdict, notes))
+}
+
+/// Leaves out the score of a form that has none. A low one speaks against a pass.
+pub(super) fn leave_out_score(at: usize, written: &str, notes: &mut Notes) {
+    let text = format!("score: {written}");
+    let high =
+        score::with_remark(written).filter(|(score, _)| u32::from(*score) >= Rules::CURRENT.defaults().min_score);
+    notes.excuse(at, &text);
+    notes.weigh(high.as_ref().map_or(&text, |(_, remark)| remark));
 }
 
 /// The draft and critic that a header names. A header that carries the word too becomes a verdict line.
@@ -108,7 +148,7 @@ fn tie(lines: &[Line], sections: &mut [Section]) -> Result<(Option<DraftNumber>,
 }
 
 /// Drops a template that was echoed before the real verdict.
-fn skip_template(sections: &mut Vec<Section>, notes: &mut Notes) {
+fn skip_template(lines: &[Line], sections: &mut Vec<Section>, notes: &mut Notes) {
     let is_word =
         |section: &Section, unfilled| section.topic == Topic::Verdict && is_template(said(section)) == unfilled;
     let Some(real) = sections.iter().position(|section| is_word(section, false)) else { return };
@@ -123,15 +163,24 @@ fn skip_template(sections: &mut Vec<Section>, notes: &mut Notes) {
         section.topic != Topic::Verdict && section.value.pieces.iter().any(|piece| has_blank(&piece.text))
     });
     for section in sections.extract_if(echo..real, |section| is_echoed || section.topic == Topic::Verdict) {
-        notes.leave_out(said(&section));
+        for text in section.value.pieces.iter().map(|piece| &piece.text) {
+            let is_unfilled =
+                is_placeholder(text) || ["PASS | FAIL", "PASS or FAIL"].iter().any(|choice| text.contains(choice));
+            notes.excuse(lines[section.at].start, text);
+            if !is_unfilled && !is_template(text) {
+                notes.weigh(text);
+            }
+        }
     }
 }
 
-fn headline<'a>(words: impl Iterator<Item = &'a str>) -> Result<bool, Refusal> {
+fn headline(sections: &[Section]) -> Result<bool, Refusal> {
+    let words = sections.iter().filter(|section| section.topic == Topic::Verdict).map(said);
     let mut pass = None;
     // A title such as `# Verdict` may stand above the verdict line.
     for word in words.filter(|word| !word.is_empty()) {
         let this = result(word)
+            .or_else(|| after_fail(word).map(|_| false))
             .ok_or_else(|| ambiguous(format!("\"{}\" is neither a plain PASS nor a plain FAIL.", excerpt(word))))?;
         if *pass.get_or_insert(this) != this {
             return Err(ambiguous("One verdict line says PASS and another says FAIL."));
@@ -140,7 +189,7 @@ fn headline<'a>(words: impl Iterator<Item = &'a str>) -> Result<bool, Refusal> {
     pass.ok_or_else(|| ambiguous("The verdict says neither PASS nor FAIL."))
 }
 
-fn criteria(sections: &[Section], notes: &mut Notes) -> Result<Vec<Scored>, Refusal> {
+fn criteria(lines: &[Line], sections: &[Section], pass: bool, notes: &mut Notes) -> Result<Vec<Scored>, Refusal> {
     let mut criteria: Vec<Scored> = Vec::new();
     for section in sections.iter().filter(|section| matches!(section.topic, Topic::Criteria | Topic::Table)) {
         let mut margin = None;
@@ -159,7 +208,9 @@ fn criteria(sections: &[Section], notes: &mut Notes) -> Result<Vec<Scored>, Refu
                     let reason = above.reason.get_or_insert_default();
                     reason.extend([if reason.is_empty() { "" } else { " " }, &piece.text]);
                 }
-                (None, _) if is_prose && !mentions(&piece.text, "fail") => notes.leave_out(&piece.text),
+                (None, _) if is_prose && !(pass && mentions(&piece.text, "fail")) => {
+                    notes.leave_out_at(lines[section.at].start, &piece.text)
+                }
                 (None, _) => {
                     return Err(ambiguous(format!(
                         "The criterion \"{}\" is neither a plain PASS nor a plain FAIL.",
@@ -174,29 +225,53 @@ fn criteria(sections: &[Section], notes: &mut Notes) -> Result<Vec<Scored>, Refu
     Ok(criteria)
 }
 
-fn findings(sections: &[Section], notes: &mut Notes) -> Result<Vec<Finding>, Refusal> {
+fn findings(
+    lines: &[Line],
+    sections: &[Section],
+    criteria: &[Scored],
+    pass: bool,
+    notes: &mut Notes,
+) -> Result<Vec<Finding>, Refusal> {
     let mut findings = Vec::new();
     for section in sections {
+        let at = lines[section.at].start;
         let severity = match section.topic {
             Topic::Findings(severity) => severity,
-            Topic::Improvements => Severity::Major,
+            Topic::Improvements | Topic::Unranked => Severity::Major,
+            Topic::Security | Topic::Tagged => Severity::Blocker,
+            Topic::Verdict => {
+                match after_fail(said(section)).unwrap_or_default() {
+                    tail if tag::blocks(tail) => findings.push(finding::read(tail, Severity::Blocker, criteria)),
+                    tail => notes.leave_out_at(at, tail),
+                }
+                continue;
+            }
             _ => continue,
         };
         for text in section.value.items().filter(|text| !finding::is_none(text)) {
-            let mut finding = finding::read(text, severity);
+            let ranked = tag::rank(text).filter(|_| section.topic == Topic::Unranked);
+            let (severity, text) = ranked.unwrap_or((severity, text));
+            let mut finding = finding::read(text, severity, criteria);
+            finding.security |= section.topic == Topic::Security;
             // `None found` and `None, it is done` are remarks, while `None values crash it` is a finding.
             let first_clause = text.split(['.', ',', ';', '—', '–']).next().unwrap_or(text);
-            if finding::is_hedged_none(text) && severity == Severity::Blocker {
+            let is_a_remark = finding::is_hedged_none(text) && first_clause.split_whitespace().count() <= 2;
+            let is_qualified = || QUALIFYING.iter().any(|word| mentions(text, word));
+            if severity == Severity::Blocker
+                && finding::is_hedged_none(text)
+                && (pass || !is_a_remark || is_qualified() || tag::blocks(text))
+            {
                 return Err(ambiguous(format!("\"{}\" may or may not be a blocker.", excerpt(text)))
                     .hint("Under Blockers write only None, or list the blockers. Put remarks under Evidence checked.")
                     .field("findings"));
-            } else if finding::is_hedged_none(text) && first_clause.split_whitespace().count() <= 2 {
-                notes.leave_out(text);
-                continue;
-            } else if section.topic == Topic::Improvements && finding.security {
-                finding.severity = Severity::Blocker;
+            } else if !is_a_remark || tag::blocks(text) {
+                findings.push(finding);
+            } else if is_qualified() {
+                notes.leave_out_at(at, text);
+            } else {
+                // Any words at all could have stood in this section of a pass.
+                notes.excuse(at, text);
             }
-            findings.push(finding);
         }
     }
     Ok(findings)
@@ -204,11 +279,6 @@ fn findings(sections: &[Section], notes: &mut Notes) -> Result<Vec<Finding>, Ref
 
 /// Puts a verdict's findings in order, and overrides a PASS that its own details contradict.
 pub(super) fn finish(mut verdict: Verdict, notes: &mut Notes) -> Message {
-    if verdict.form != Form::Graded {
-        let tagged =
-            verdict.findings.iter_mut().filter(|finding| finding.security && finding.severity == Severity::Major);
-        tagged.for_each(|finding| finding.severity = Severity::Blocker);
-    }
     let form = verdict.form;
     verdict.findings.sort_by_key(|finding| spell::section_of(finding, form));
     if let Some(cause) = contradiction(&verdict).filter(|_| verdict.passed()) {

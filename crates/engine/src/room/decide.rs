@@ -60,7 +60,7 @@ impl Room {
         bodies: &Bodies,
         now: Timestamp,
     ) -> Result<Decision, Refusal> {
-        let Reading { message, body, warnings, about, usage, .. } = reading;
+        let Reading { message, body, warnings, doubt, about, usage, .. } = reading;
         if self.member(author).is_none() {
             return Err(Refusal::new(Code::Unauthorized, "You are not a member of this room.")
                 .hint("Ask its convener for a new link."));
@@ -73,6 +73,9 @@ impl Room {
         let events =
             self.state.judge(message, &mut post).and_then(|events| post.require_present_wait().map(|()| events));
         let events = events.map_err(|refusal| self.with_next_step(author, refusal))?;
+        if let Some(doubt) = doubt.filter(|_| matches!(&events[..], [Event::Verdict(verdict)] if verdict.passed())) {
+            return Err(doubt);
+        }
         let warnings = post.warnings;
         let mut decision = self.follow_through(Some(author), events, usage, now);
         decision.acts[0].body = body;
