@@ -96,7 +96,7 @@ make all
 |---|---|
 | Monday | weed<br>water |
 
-\tAn indented line, <b>raw</b> and 预算报告。
+\tAn indented line, <b>raw</b>, </think> and 预算报告 🌍。
 And the line again, and the line again.
 
 [h]: https://example.org/hinges

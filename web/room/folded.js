@@ -65,8 +65,8 @@ export class Folded {
       units[length] = unit;
       origins[length++] = origin;
     };
-    for (let offset = 0, code = 0; offset < text.length; offset += code > 0xffff ? 2 : 1) {
-      code = Number(text.codePointAt(offset));
+    for (let offset = 0; offset < text.length; offset++) {
+      const code = Number(text.codePointAt(offset));
       const { plain, cased, attached } = (known[code] ??= described(fold(String.fromCodePoint(code))));
       if (plain === " ") gap = true;
       else if (plain && !(plain === "-" && !gap && units[length - 1] === plain.charCodeAt(0))) {
@@ -75,6 +75,7 @@ export class Folded {
         gap = false;
         if (!attached) afterCased = cased;
       }
+      if (code > 0xffff) offset++;
     }
     this.text = text;
     this.plain = new TextDecoder("utf-16le").decode(units.subarray(0, length));
