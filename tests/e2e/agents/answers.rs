@@ -24,6 +24,10 @@ async fn only_what_stands_between_the_marked_lines_is_the_answer() {
         (format!("echo '[THINK]'; {PASS} | marked; printf 'No.[/THINK]'; {FIX} | marked"), "MUST-FIX"),
         (format!("echo '<thought>'; {PASS} | marked; echo 'No.</thought>'"), "ABSTAIN"),
         (format!("{PASS} | marked; echo 'But only if the dates are fixed.'"), "ABSTAIN"),
+        (
+            format!("if [ -e told ]; then {FIX}; else touch told; {PASS} | marked; echo 'Eher doch nicht.'; fi"),
+            "MUST-FIX",
+        ),
         (format!("{PASS} | marked | head -2"), "ABSTAIN"),
     ] {
         let answer = answer_of(&stage, &marking(&script), "Text.", &[]).await;

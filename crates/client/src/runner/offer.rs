@@ -38,7 +38,8 @@ impl Offer<'_> {
             Err(refusal) => return Err(seat.preview(&post).await.err().unwrap_or(Error::Refused(refusal))),
         };
         vet::require_fit(&reading, answer, turn, prompt, self.needs_body).map_err(Error::Refused)?;
-        vet::require_no_second_thoughts(&reading.message, after).map_err(Error::Refused)?;
+        vet::require_no_second_thoughts(&reading.message, after, self.question.has_an_objection)
+            .map_err(Error::Refused)?;
         if let (Message::Draft(draft), Some(body)) = (&reading.message, &reading.body) {
             Reviewed::fetch(seat, turn).await?.require_whole(draft, body).map_err(Error::Refused)?;
         }

@@ -3,6 +3,7 @@
 use critroom_engine::{
     Code, Message, Reading, Refusal, WarningCode,
     message::Stance,
+    read,
     wire::{Action, Turn},
 };
 
@@ -21,10 +22,12 @@ const SECOND_THOUGHTS: &str = "actually|although|as long as|assuming|blocker|but
     not ready|once|only if|provided|reject|retract|second thought|security|subject to|unless|until|wait|weak|withdraw|\
     wrong";
 
-/// What stands before a marked answer led up to it. What follows it may take it back.
-pub(super) fn require_no_second_thoughts(message: &Message, after: &str) -> Result<(), Refusal> {
-    let after = words(after);
-    if may_pass(message) && SECOND_THOUGHTS.split('|').any(|phrase| after.contains(&format!(" {phrase} "))) {
+/// What stands before a marked answer led up to it. What follows it may take it back, in any words, so the agent is
+/// asked again. What still follows once it `was_told` is taken for its tool's own line, unless it plainly objects.
+pub(super) fn require_no_second_thoughts(message: &Message, after: &str, was_told: bool) -> Result<(), Refusal> {
+    let said = words(after);
+    let objects = SECOND_THOUGHTS.split('|').any(|phrase| said.contains(&format!(" {phrase} ")));
+    if may_pass(message) && (objects || !was_told) && !read::is_harmless(after) {
         return fault(
             "The words after the END ANSWER line could be a condition on the pass.",
             "Write nothing after that line. If the work needs a change, do not pass it.",
@@ -129,8 +132,6 @@ pub(super) fn words(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use critroom_engine::read;
-
     use super::*;
 
     fn copied(answer: &str, material: &str) -> bool {
