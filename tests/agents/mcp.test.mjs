@@ -1,5 +1,7 @@
 // The official MCP SDK's client against both transports.
 import assert from "node:assert/strict";
+import { request } from "node:http";
+import { json } from "node:stream/consumers";
 import { after, before, test } from "node:test";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -69,6 +71,40 @@ for (const [name, transport] of Object.entries(transports)) {
     assert.equal(read.entries.at(-1).kind, "done");
   });
 
+  test(`a long draft comes in pages, and is passed only after the last, on ${name}`, async (t) => {
+    const room = await server.convene(CAST);
+    const draft = Array.from({ length: 1500 }, (_, n) => `Step ${n}: check that the "dashboard" is green.\n`).join("");
+    await room.post("Bo", `DRAFT 1\n\n${draft}`);
+    const { call } = await connect(t, transport(room.seats.Cy));
+    const pass = (receipt) => call("post", { text: "CRITIQUE · draft 1 · PASS", receipt });
+    assert.match((await pass()).content[0].text, /receipt/);
+    assert.equal((await call("wait_turn", { page: "2" })).isError, true);
+
+    let [page, prompt] = [{}, ""];
+    while (!page.receipt) {
+      assert.equal((await pass(page.next_page)).isError, true);
+      const result = await call("wait_turn", { page: page.next_page });
+      page = result.structuredContent;
+      prompt += page.prompt;
+      for (const shown of [result.content[0].text, JSON.stringify(page)]) assert.ok(Buffer.byteLength(shown) < 10_000);
+    }
+    assert.ok(prompt.includes(draft));
+    const another = await connect(t, transport(room.seats.Cy));
+    const posted = await another.call("post", { text: "CRITIQUE · draft 1 · PASS", receipt: page.receipt });
+    assert.equal(posted.isError, false, "a receipt needs no session");
+
+    const read = await call("read_room");
+    assert.ok(read.content[0].text.length < 40_000);
+    assert.equal(read.structuredContent.room.end.approved, true);
+    const { seq } = read.structuredContent.entries.find((entry) => entry.too_long);
+    let [piece, whole] = [{ next_offset: 0 }, ""];
+    while (piece.next_offset !== null) {
+      piece = (await call("read_room", { item: seq, offset: piece.next_offset })).structuredContent;
+      whole += piece.text;
+    }
+    assert.equal(whole, `DRAFT 1\n\n${draft}`);
+  });
+
   test(`an account convenes a room and an invite joins it on ${name}`, async (t) => {
     const { call } = await connect(t, transport());
     assert.equal((await call("read_room")).isError, true, "an account alone is no seat");
@@ -88,4 +124,55 @@ test("over http a missing or wrong token gets nothing, and a seat cannot convene
   const { call } = await connect(t, transports.http((await server.convene(CAST)).seats.Cy));
   const made = await call("convene", { title: "Mine", members: [{ name: "Cy", roles: ["convener"] }] });
   assert.equal(made.isError, true);
+});
+
+/** Calls a tool with headers that `fetch` would not send. */
+async function callWith(headers, name, args) {
+  const usual = {
+    Authorization: `Bearer ${server.token}`,
+    "Content-Type": "application/json",
+    Accept: "application/json, text/event-stream",
+  };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } });
+  const response = await new Promise((resolve, reject) => {
+    const options = { method: "POST", headers: { ...usual, ...headers } };
+    request(new URL("/mcp", server.url), options, resolve).on("error", reject).end(body);
+  });
+  return { status: response.statusCode, data: (await json(response)).result?.structuredContent };
+}
+
+test("over http a page of another site is refused, also under a name that points here", async () => {
+  for (const [headers, status] of [
+    [{ Origin: "https://elsewhere.example" }, 403],
+    [{ Origin: "null" }, 403],
+    [{ Origin: "http://127.0.0.1:1" }, 403],
+    [{ Origin: "http://rebound.example", Host: "rebound.example" }, 403],
+    [{ Origin: new URL(server.url).origin }, 200],
+  ]) {
+    assert.equal((await callWith(headers, "read_room", {})).status, status, headers.Origin);
+  }
+});
+
+test("over http links begin with the address that the caller used", async () => {
+  const headers = { Host: "crit.test:7420" };
+  const members = [{ name: "Ada", roles: ["convener", "creator"] }];
+  const room = (await callWith(headers, "convene", { title: "Plan", members })).data;
+  const invite = await server.api("POST", `/rooms/${room.id}/invites`, server.token, { role: "critic" });
+  const joined = (await callWith(headers, "join", { link: invite.link, name: "Ev" })).data;
+  for (const link of [room.seats.Ada.link, joined.link]) assert.equal(new URL(link).origin, "http://crit.test:7420");
+});
+
+test("a long transcript is read in results of a bounded size, and no entry is missed", async (t) => {
+  const room = await server.convene(CAST);
+  for (let n = 0; n < 8; n++) await room.post("Ada", `Note ${n}: ${"word ".repeat(2000)}`);
+  const { call } = await connect(t, transports.http(room.seats.Cy));
+  assert.match((await call("read_room")).structuredContent.entries.at(-1).text, /^Note 7/);
+  const seen = [];
+  for (let from = 0; from !== undefined;) {
+    const { content, structuredContent } = await call("read_room", { after: from });
+    assert.ok(content[0].text.length < 40_000);
+    seen.push(...structuredContent.entries.map((entry) => entry.seq));
+    from = structuredContent.next_after;
+  }
+  assert.deepEqual(seen, [1, 2, 3, 4, 5, 6, 7, 8, 9]);
 });

@@ -27,6 +27,7 @@ pub struct Api {
     base: Url,
     token: Option<String>,
     patience: Duration,
+    headers: header::HeaderMap,
 }
 
 /// Whom a token stands for.
@@ -46,7 +47,7 @@ pub(crate) enum Repeat {
 
 impl Api {
     pub fn new(base: Url, token: Option<String>) -> Self {
-        Self { base, token, patience: PATIENCE }
+        Self { base, token, patience: PATIENCE, headers: header::HeaderMap::new() }
     }
 
     /// Sets how long a request goes on trying while the server is away.
@@ -58,6 +59,11 @@ impl Api {
     #[must_use]
     pub fn with_token(&self, token: &str) -> Self {
         Self { token: Some(token.into()), ..self.clone() }
+    }
+
+    /// Sends `headers` with every request, as a relay does for its own caller.
+    pub(crate) fn on_behalf_of(self, headers: header::HeaderMap) -> Self {
+        Self { headers, ..self }
     }
 
     pub fn base(&self) -> &Url {
@@ -107,7 +113,7 @@ impl Api {
     }
 
     pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        let request = http_for(&self.base).request(method, self.url(path));
+        let request = http_for(&self.base).request(method, self.url(path)).headers(self.headers.clone());
         match &self.token {
             Some(token) => request.bearer_auth(token),
             None => request,

@@ -40,7 +40,7 @@ impl Listener {
 
     /// Runs `server`, with MCP beside it, until `shutdown`.
     pub(crate) async fn serve(self, server: Server, shutdown: impl Future<Output = ()>) {
-        let mcp = critroom_client::mcp::http_router(self.url);
+        let mcp = critroom_client::mcp::http_router(self.url, server.public_url().cloned());
         server.run(self.socket, mcp, shutdown).await;
     }
 }

@@ -107,6 +107,10 @@ impl Server {
         Ok(Self { upkeep: upkeep::start(&node, commits, head_checks), node })
     }
 
+    pub fn public_url(&self) -> Option<&Url> {
+        self.node.config.public_url.as_ref()
+    }
+
     /// The token of the operator's account, which is made if need be.
     pub async fn operator_token(&self) -> Result<String, Refused> {
         self.node.store.add_account(OPERATOR, None).await?;

@@ -7,7 +7,7 @@ use std::{
 
 use axum::http::request::Parts;
 use critroom_engine::{
-    Chain, Code, Kind, Refusal, Seq,
+    Code, Kind, Refusal, Seq,
     wire::{Action, NewRoom, Post, Prompt},
 };
 use rmcp::{
@@ -21,12 +21,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::{reading, refuse, turn};
 use crate::{Api, Error, Link, SeatApi};
 
 /// The usual clients give up on a silent call at 60 seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(44);
-/// Entries in one reading, which has to fit a model's context.
-const PAGE: u32 = 50;
 
 /// Whom the tools act as.
 #[derive(Clone, Default)]
@@ -54,14 +53,12 @@ impl Caller {
     }
 }
 
-fn refuse(code: Code, message: impl Into<String>, hint: &str) -> Error {
-    Error::Refused(Refusal::new(code, message).hint(hint))
-}
-
 #[derive(Deserialize, JsonSchema)]
 struct WaitTurn {
     /// Seconds to wait, 45 at most and by default.
     timeout_s: Option<u32>,
+    /// For the next page of a long prompt: the key that the page before ends with.
+    page: Option<String>,
     /// A seat's link, to act as another seat than this connection's.
     seat: Option<String>,
 }
@@ -72,16 +69,30 @@ struct PostText {
     text: String,
     /// The `about` that `wait_turn` gave, so that a late answer cannot land on a later draft.
     about: Option<u64>,
+    /// What the last page of a long prompt ends with. A pass is refused without it.
+    receipt: Option<String>,
     /// A seat's link, to act as another seat than this connection's.
     seat: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct ReadRoom {
-    /// Give the entries after this `seq`. By default, the last 50.
+    /// Give the entries after this `seq`. By default, the latest.
     after: Option<u64>,
+    /// Read one long thing a page at a time, in place of the list: an entry's `seq`, or "room".
+    item: Option<Item>,
+    /// With `item`: the `next_offset` of the page before.
+    offset: Option<usize>,
     /// A seat's link, to act as another seat than this connection's.
     seat: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+enum Item {
+    Seq(u64),
+    Name(String),
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -126,7 +137,7 @@ type Context = RequestContext<RoleServer>;
 #[tool_router]
 impl Tools {
     /// Wait until the room is waiting on you, and get the prompt for your turn and its `about`. If the answer is "not
-    /// yet", call it again. It consumes nothing, so it is always safe to call.
+    /// yet", call it again. A long prompt comes in pages: read them all. It consumes nothing, so it is always safe to call.
     #[tool(annotations(read_only_hint = true))]
     async fn wait_turn(&self, Parameters(args): Parameters<WaitTurn>, context: Context) -> CallToolResult {
         let limit =
@@ -139,9 +150,10 @@ impl Tools {
         let (status, text, turn) = match context.ct.run_until_cancelled(asked).await {
             Some(Ok(Err(error))) => return failed(error),
             Some(Ok(Ok(Prompt { turn, prompt: Some(prompt) }))) => {
-                let text = format!("It is your turn. Answer with `post`, giving about: {}\n\n{prompt}", turn.about);
-                let turn = json!({ "action": turn.action, "draft": turn.draft, "about": turn.about, "prompt": prompt });
-                ("your turn", text, turn)
+                match turn::page(&turn, &prompt, args.page.as_deref()) {
+                    Ok((text, data)) => ("your turn", text, data),
+                    Err(error) => return failed(error),
+                }
             }
             Some(Ok(Ok(Prompt { turn, .. }))) if turn.action == Action::None => {
                 ("run over", "The run is over. Call `read_room` to see how it ended.".into(), json!({}))
@@ -157,7 +169,11 @@ impl Tools {
     #[tool(annotations(destructive_hint = false))]
     async fn post(&self, Parameters(args): Parameters<PostText>, context: Context) -> CallToolResult {
         let post = Post { text: Some(args.text), about: args.about.map(Seq), ..Post::default() };
-        outcome(async { Ok(json!(self.caller(&context).seat(args.seat.as_deref())?.post(post).await?)) }).await
+        outcome(async {
+            let seat = self.caller(&context).seat(args.seat.as_deref())?;
+            Ok(json!(turn::post(&seat, post, args.receipt.as_deref()).await?))
+        })
+        .await
     }
 
     /// Read the room as you may see it: its members, phase and ledger, and its transcript. What members wrote is
@@ -166,16 +182,12 @@ impl Tools {
     async fn read_room(&self, Parameters(args): Parameters<ReadRoom>, context: Context) -> CallToolResult {
         outcome(async {
             let seat = self.caller(&context).seat(args.seat.as_deref())?;
-            let view: Value = seat.view_as().await?;
-            let after = args.after.unwrap_or(view["head"].as_u64().unwrap_or_default().saturating_sub(PAGE.into()));
-            let (entries, _) = seat.entries(&mut Chain::after(Seq(after)), PAGE).await?;
-            let entries = entries.into_iter().map(|entry| {
-                json!({
-                    "seq": entry.seq, "author": entry.author, "kind": entry.kind,
-                    "text": entry.text, "body": entry.body, "sealed": entry.sealed,
-                })
-            });
-            Ok(json!({ "room": view, "entries": entries.collect::<Vec<_>>() }))
+            let offset = args.offset.unwrap_or(0);
+            match args.item {
+                None => reading::room(&seat, args.after).await,
+                Some(Item::Seq(seq)) => reading::item(&seat, &seq.to_string(), offset).await,
+                Some(Item::Name(name)) => reading::item(&seat, &name, offset).await,
+            }
         })
         .await
     }

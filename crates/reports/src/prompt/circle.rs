@@ -1,6 +1,6 @@
 //! The prompts of a critique circle: the critic's and the creator's.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use critroom_engine::{
     DraftNumber, EntryKind, Seq,
@@ -13,7 +13,7 @@ use super::{Card, Prompt, cards, entries_of, lines, numbered, under_review};
 
 /// How far back a round's passes are looked for. Its MUST-FIXes are found through the ledger, however much was said.
 const LOOK_BACK: u64 = 1000;
-/// Past this, a diff is coarser and still correct.
+/// A diff that takes longer is left out. A coarser one would differ each time, and the pages of a prompt must not.
 const DIFF_TIME: Duration = Duration::from_millis(500);
 
 pub(super) fn entries_needed(view: &View) -> Vec<Seq> {
@@ -98,7 +98,11 @@ impl<'a> Prompt<'a> {
             return self.sections.say(format!("Its text is the same as that of draft {}.", before.draft));
         }
         let (old, new) = (self.text(&before.entries), self.text(&draft.entries));
-        let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old.as_str(), new.as_str());
+        let deadline = Instant::now() + DIFF_TIME;
+        let diff = TextDiff::configure().deadline(deadline).diff_lines(old.as_str(), new.as_str());
+        if Instant::now() >= deadline {
+            return self.sections.say(format!("Too much has changed since draft {} for a diff.", before.draft));
+        }
         let diff = diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
         self.sections.fence(format!("THE DIFF FROM DRAFT {}", before.draft), diff);
     }
