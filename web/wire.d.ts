@@ -112,6 +112,10 @@ declare namespace Wire {
     dispute: boolean;
     /** The drafts that FINAL may name. */
     final: Array<DraftNumber>;
+    /** What follows CLOSE, or an ABSTAIN from the last awaited critic, for whoever may post it. */
+    if_absent?: Sequel;
+    /** For the convener and the last awaited critic: what follows if that critic is removed or steps down. */
+    if_dropped?: Sequel;
     /** The roles to ask for with JOINING. */
     join: Array<Role>;
     leave: Array<Role>;
@@ -135,6 +139,8 @@ declare namespace Wire {
     role: Role;
   };
   type ChangeRequest = {
+    /** Whether the convener named those parts. */
+    chosen?: boolean;
     directives: Array<string>;
     /** The draft that was reviewed. */
     draft: DraftNumber;
@@ -749,6 +755,8 @@ declare namespace Wire {
   };
   /** An entry's place in its room's record, from 1. */
   type Seq = number;
+  /** What comes of closing a round without somebody. It is never an approval. */
+  type Sequel = string;
   type ServerFrame = {
     room: View;
     type: "welcome";
@@ -864,6 +872,8 @@ declare namespace Wire {
     owed?: Array<string>;
     /** For a creator: the parts to post now, one post each. The template is for the first. */
     parts?: Array<PartView>;
+    /** For a bridge that may choose parts: those that go back unless CHANGES names others. */
+    redo?: Array<string>;
     /** For a creator: the draft that the critiques or directives are about. */
     reviewed?: DraftView;
     /** The form to fill in. */

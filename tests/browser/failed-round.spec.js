@@ -82,3 +82,35 @@ test("the bridge starts from all that its own round found, with the places", asy
   await button(page, "Start from the findings").click();
   await expect(box(page, /^Directives/)).toHaveValue("The check tests failed: One failed.");
 });
+
+test("the bridge chooses which parts go back, and asks before carrying one over past a security fault", async ({
+  server,
+  open,
+}) => {
+  const parts = ["facts", "advice"].map((name) => ({ name, creator: "Bo" }));
+  const rubric = [{ name: "Use", asks: "Can it be acted on?", part: "advice" }];
+  const room = await server.convene(
+    { Ada: "convener", Bo: "creator", Cy: "critic" },
+    loop({ rubric, parts, bridge: "convener" }),
+  );
+  await room.post("Bo", "DRAFT 1 · facts\n\nThe key is abc.");
+  await room.post("Bo", "DRAFT 1 · advice\n\nBuy now.");
+  await room.post(
+    "Cy",
+    "VERDICT: FAIL\nCRITERION SCORES:\n- Use: FAIL — what?\nREQUIRED IMPROVEMENTS:\n- SECURITY: Hide the key.",
+  );
+  await room.post("Ada", "RULING · continue");
+  const ada = await open(room.link("Ada"), t.PHONE);
+  const part = (name) => ada.getByRole("checkbox", { name });
+  await button(ada, "Start from the findings").click();
+  await expect(part("facts")).toBeChecked();
+  await part("facts").uncheck();
+  await part("advice").uncheck();
+  await button(ada, "Send to the creator").click();
+  await expect(ada.getByRole("alert")).toContainText("at least one part");
+  await part("facts").check();
+  await button(ada, "Send to the creator").click();
+  await expect(dialog(ada)).toContainText("security fault, and advice would carry over");
+  await confirm(ada, "Send anyway");
+  await expect(ada.getByRole("log")).toContainText("To redo: facts");
+});

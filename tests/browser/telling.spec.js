@@ -28,6 +28,23 @@ test("the banner tells of a blind round, of sitting out and of coming late, and 
   }
 });
 
+test("removing the last awaited critic warns that it ends the run, and the ending names them", async ({
+  server,
+  open,
+}) => {
+  const room = await server.convene(t.CAST);
+  await room.post("Bo", t.DRAFT);
+  const ada = await open(room.link("Ada"));
+  await button(await t.pane(ada, "People"), "Manage Di").click();
+  await button(ada, "Remove from the room").click();
+  await expect(dialog(ada)).toContainText("Their link stops working");
+  await expect(dialog(ada)).not.toContainText("closes at once");
+  await room.post("Cy", "CRITIQUE · draft 1 · PASS");
+  await expect(dialog(ada)).toContainText(/Di is the last critic awaited.*ends the run, without approval/);
+  await confirm(ada, "Remove");
+  await expect(banner(ada)).toContainText(/not approved.*Di was dropped from round 1/);
+});
+
 test("FINAL says what it leaves out, and the banner who objected to it", async ({ server, open }) => {
   const room = await server.convene({ Ada: "convener", Bo: "creator", Cy: "critic" });
   await room.post("Bo", t.DRAFT);

@@ -29,7 +29,7 @@ fn the_readme_s_transcript_is_a_real_one() {
 fn the_manual_s_forms_are_canonical() {
     let mut forms = blocks(include_str!("../../docs/patterns.md"), "");
     forms.retain(|form| !form.starts_with("DONE"));
-    assert_eq!(forms.len(), 7);
+    assert_eq!(forms.len(), 8);
     for form in forms {
         let reading = read::text(form).unwrap();
         let body = reading.body.map(|body| format!("\n\n{body}")).unwrap_or_default();

@@ -57,4 +57,10 @@ fn circles_go_as_the_cases_say() {
 fn loops_go_as_the_cases_say() {
     play_all(include_str!("../cases/loop.txt"));
     play_all(include_str!("../cases/loop-edges.txt"));
+    play_all(include_str!("../cases/parts.txt"));
+}
+
+#[test]
+fn views_foretell_what_the_cases_say() {
+    play_all(include_str!("../cases/foresight.txt"));
 }

@@ -6,9 +6,10 @@ import { control, eachLine, edited, field, lineBox, oneLine } from "../ui/fields
 import { actions, notice } from "../ui/pieces.js";
 import { escalationWords, listed, plainly } from "../ui/words.js";
 import { AnswerForm } from "./answer-form.js";
-import { group, linesBox, passOrFail } from "./verdict-form.js";
+import { group, linesBox, passOrFail, unbulleted } from "./verdict-form.js";
 
 /** @import { Room } from "../room/room.js" */
+/** @import { Values } from "../ui/fields.js" */
 
 /** @param {string} label */
 const submit = (label) => el("div.actions.commit", el("button.primary", label));
@@ -63,27 +64,66 @@ function whatFailed({ scorecard, settings }) {
   };
 }
 
+/**
+ * The parts to send back, ticked as the rules would choose them.
+ * @param {Wire.View} view
+ */
+function partsChoice({ turn: { redo }, settings: { parts = [] } }) {
+  if (!redo) return null;
+  const boxes = parts.map(({ name, creator }, index) => {
+    const box = attrs(el("input"), {
+      type: "checkbox",
+      name: `redo:${index}`,
+      ...(redo.includes(name) && { checked: "" }),
+    });
+    return el("label.check", box, el("span", el("bdi", name), el("span.muted", " by ", el("bdi", creator))));
+  });
+  return {
+    content: group("Parts to send back", "parts", el("small", "The others carry over as they are."), boxes),
+    /** @param {Values} values */
+    read(values) {
+      const chosen = parts.filter((_, index) => values[`redo:${index}`]).map(({ name }) => name);
+      if (!chosen.length) throw unfinished("parts", "Send at least one part back.");
+      return chosen;
+    },
+  };
+}
+
+/**
+ * @param {Wire.View} view
+ * @param {string[]} [chosen] The parts that go back.
+ */
+function securityCarriedOver({ scorecard, settings: { parts = [] } }, chosen) {
+  const kept = parts.map(({ name }) => name).filter((name) => chosen && !chosen.includes(name));
+  if (!kept.length || !scorecard?.rounds.at(-1)?.tally?.security) return null;
+  const words = `This round found a security fault, and ${listed(kept, 10)} would carry over unchanged. Make sure that the fault is not there.`;
+  return { title: "Carry a part over?", content: el("p", words), confirm: "Send anyway" };
+}
+
 /** @param {Room} room */
 export function bridgeForm(room) {
   const { turn } = room.view;
-  const failed = whatFailed(room.view);
+  const [failed, parts] = [whatFailed(room.view), partsChoice(room.view)];
   const borrow = () => {
     const box = control(answer, "directives");
     box.value = [...new Set([...eachLine(box.value), ...failed.lines])].join("\n");
     edited(box);
   };
-  const help = "One fix on each line. The creator sees these and nothing else, so leave out scores and names.";
+  const sealed = " The creator sees no verdict, so leave out criteria, scores and names.";
+  const help = `One fix on each line.${room.view.settings.hide_rubric ? sealed : ""}`;
   const answer = new AnswerForm(room, {
     content: [
       failed.content,
       field("Directives", linesBox("directives", 5), help),
       failed.lines.length > 0 && actions(button("Start from the findings", borrow, ".small")),
+      parts?.content,
       submit("Send to the creator"),
     ],
-    compose: ({ directives }) => ({
+    compose: (values) => ({
       kind: "change_request",
-      data: { draft: turn.draft, directives: eachLine(directives) },
+      data: { draft: turn.draft, directives: eachLine(values.directives).map(unbulleted), parts: parts?.read(values) },
     }),
+    doubt: ({ data }) => securityCarriedOver(room.view, /** @type {{ parts?: string[] }} */ (data).parts),
   });
   return answer;
 }
@@ -112,7 +152,7 @@ export function rulingForm(room) {
     content: [
       escalation && notice("warn", el("strong", escalationWords(escalation)), why),
       whatFailed(room.view).content,
-      group("Your ruling", "ruling", options, !can.rule.includes("accept") && el("p.muted", NO_ACCEPT)),
+      group("Your ruling", "ruling", !can.rule.includes("accept") && el("p.muted", NO_ACCEPT), options),
       field("Why", lineBox("reason"), "Everyone reads this, the creator too."),
       submit("Post the ruling"),
     ],

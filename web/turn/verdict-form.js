@@ -47,6 +47,9 @@ export const group = (legend, fields, ...content) =>
 /** @param {string} name */
 export const linesBox = (name, rows = 2) => attrs(el("textarea"), { name, rows, dir: "auto" });
 
+/** @param {string} line Of a box that takes one item on each, where people type bullets out of habit. */
+export const unbulleted = (line) => line.replace(/^(?:[-*+•–]|\d+[.)])\s+/, "");
+
 /**
  * Plain instructions, one on each line. As in a typed verdict, a line that begins SECURITY is a blocker, with or
  * without a bullet. Where a criterion is called Security, only capitals make the tag.
@@ -58,7 +61,7 @@ function instructions(text, rubric = []) {
   const isCriterion = rubric.some(({ name }) => name.toLowerCase() === "security");
   const tagged = new RegExp("^[*_]*(?:SECURITY[*_]*\\s*[:：]|\\[SECURITY\\]:?)[*_]*\\s*", isCriterion ? "" : "i");
   return eachLine(text).map((typed) => {
-    const line = typed.replace(/^(?:[-*+•–]|\d+[.)])\s+/, "");
+    const line = unbulleted(typed);
     const bare = line.replace(tagged, "");
     if (!bare) throw unfinished("findings", "A line says SECURITY, but not what the fault is.");
     return { severity: bare === line ? "major" : "blocker", security: bare !== line, location: null, text: bare };

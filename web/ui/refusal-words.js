@@ -5,9 +5,9 @@ import { span } from "./words.js";
 
 /** What gives away a hint that teaches JSON or a typed form. */
 const FOR_TYPISTS =
-  /[{}[\]`<·#\n]|\bnull\b|\b[a-z]+_[a-z_]+\b|\b(header|preset|setting lists|NUDGE|STOP|CAST|CONVENED|DONE|SUGGEST|VERDICT|CRITERION)\b|\b(Took|Declined|MUST-FIX)[^.]*:/;
+  /[{}[\]`<·#\n]|\bnull\b|\b[a-z]+_[a-z_]+\b|\b(header|token|preset|setting lists|NUDGE|STOP|CAST|CONVENED|DONE|SUGGEST|VERDICT|CRITERION)\b|\b(Took|Declined|MUST-FIX|GOOD)[^.]*:/;
 
-/** @type {Record<string, string>} What to do on the page, in place of such a hint. */
+/** @type {Record<string, string>} What to do on the page in place of such a hint, by code or by `code/field`. */
 const ADVICE = {
   seat_taken: "Choose another role, or have the member who holds this one step down first.",
   role_conflict: "They can step down from their present role in the room’s menu.",
@@ -22,6 +22,9 @@ const ADVICE = {
   repeat_needs_answer: "Take it, or decline it for a new reason.",
   must_fix_not_one_sentence: "Keep to the one thing that matters most. Smaller things can go under Suggestions.",
   too_many_must_fix: "Keep to the one thing that matters most. Smaller things can go under Suggestions.",
+  "bad_form/must_fix": "If there is nothing to fix, clear it and press PASS.",
+  placeholder: "Put it in your own words, with no angle brackets round them.",
+  unauthorized: "Sign in again, or open your link again.",
   missing_good: "Say what works, and should survive the next draft.",
   missing_evidence: "Say what you read, ran or opened.",
   missing_score: "Give a whole number from 0 to 100.",
@@ -32,6 +35,8 @@ const ADVICE = {
 const PHRASES = [
   [/end (the run|it) with STOP/, "stop the run"],
   [/^[A-Z]{4,}( · \w+)? is for /, "This is for "],
+  [/^CHANGES lists no change/, "Write at least one directive"],
+  [/is still the template's placeholder/, "looks like a placeholder"],
   [/ A setting is cleared with null\./, ""],
   [/leave the AT line out/, "leave it blank"],
   [/Give the present password as `current`\. /, ""],
@@ -76,7 +81,9 @@ export function inFormWords(refusal, fault) {
   const label = fault?.label ? `“${fault.label}”` : "A field";
   let message = relabelled(refusal.message, field, label);
   const hint = relabelled(refusal.hint ?? "", field, label).split("\n\n")[0];
-  let advice = FOR_TYPISTS.test(hint.replace(label, "").replace(/such as · .*/, "")) ? (ADVICE[code] ?? "") : hint;
+  let advice = FOR_TYPISTS.test(hint.replace(label, "").replace(/such as · .*/, ""))
+    ? (ADVICE[`${code}/${field}`] ?? ADVICE[code] ?? "")
+    : hint;
 
   const unusable = / cannot be (read:|-?\d)|^The (data does not fit|body |request )/.test(message);
   if (unusable && ["bad_settings", "bad_request"].includes(code)) {

@@ -119,7 +119,7 @@ const VACANT_ROLES = {
 /** @param {Wire.Phase} phase In which nobody is awaited, since nobody holds the role that must act. */
 export const vacantRole = (phase) => VACANT_ROLES[phase] ?? null;
 
-/** @param {Pick<Wire.Member, "kind" | "roles">} member */
+/** @param {Wire.Member | Wire.AuditMember} member */
 export function seatOrigin({ via, account }) {
   if (via === "account") return `Signed in as ${isolated(account ?? "an account")}`;
   const origins = { invite: "Joined by invite; only they saw their link", issued: "Link issued to the convener" };

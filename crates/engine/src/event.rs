@@ -234,6 +234,9 @@ pub struct ChangeRequest {
     pub directives: Vec<String>,
     /// The parts to redo, in a loop that has parts.
     pub parts: Vec<String>,
+    /// Whether the convener named those parts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub chosen: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

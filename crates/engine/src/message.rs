@@ -329,6 +329,9 @@ pub struct Changes {
     /// The draft that was reviewed.
     pub draft: DraftNumber,
     pub directives: Vec<String>,
+    /// The parts to send back. With none, the rules choose them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -68,7 +68,13 @@ fn spelled(message: &Message, layout: Layout) -> String {
                 header("EVIDENCE", [draft(said.draft), Some(said.check.clone()), Some(result(said.pass).into())]);
             [first].into_iter().chain(said.detail.clone()).collect()
         }
-        Message::ChangeRequest(said) => list(&header("CHANGES", [draft(said.draft)]), &said.directives),
+        Message::ChangeRequest(said) => {
+            let mut lines = list(&header("CHANGES", [draft(said.draft)]), &said.directives);
+            if !said.parts.is_empty() {
+                lines.insert(1, format!("PARTS: {}", said.parts.join(", ")));
+            }
+            lines
+        }
         Message::Ruling(said) => vec![header("RULING", [Some(word(said.ruling)), said.reason.clone()])],
         Message::Dispute(said) => vec![format!("DISPUTE · {}", said.reason)],
     };

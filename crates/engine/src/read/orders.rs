@@ -262,8 +262,13 @@ fn convened(rest: &str, below: &[Line], notes: &mut Notes) -> Result<Message, Re
 pub(super) fn changes(header: &Header, below: &[Line], notes: &mut Notes) -> Message {
     let mut value = Value::new(&header.rest);
     let has_list = below.iter().any(|line| item(&line.text).is_some());
-    let (mut at, mut after_gap) = (0, true);
+    let (mut at, mut after_gap, mut parts) = (0, true, Vec::new());
     while let Some(line) = below.get(at) {
+        if let Some(names) = parts_line(&line.text, has_list) {
+            parts.extend(names.split([',', '·', '|']).map(word).filter(|name| !name.is_empty()).map(str::to_owned));
+            (at, after_gap) = (at + 1, true);
+            continue;
+        }
         let code = value.take_code(&below[at..]);
         if code == 0 && !line.is_gap() && !value.take(line, after_gap) {
             value.begin(line);
@@ -271,5 +276,13 @@ pub(super) fn changes(header: &Header, below: &[Line], notes: &mut Notes) -> Mes
         (at, after_gap) = (at + code.max(1), line.is_gap());
     }
     value.pieces.extract_if(.., |piece| has_list && !piece.listed).for_each(|prose| notes.leave_out(&prose.text));
-    Message::ChangeRequest(Changes { draft: header.draft, directives: value.items().map(str::to_owned).collect() })
+    let directives = value.items().map(str::to_owned).collect();
+    Message::ChangeRequest(Changes { draft: header.draft, directives, parts })
+}
+
+/// The names after `PARTS:`. Where directives have no bullets, "Parts: reorder them" is one, so only capitals count.
+fn parts_line(text: &str, has_list: bool) -> Option<&str> {
+    let bare = skip_dress(text);
+    let is_label = item(text).is_none() && (has_list || bare.starts_with("PARTS"));
+    skip_dress(keyword(bare, "parts").filter(|_| is_label)?).strip_prefix(words::is_colon)
 }

@@ -34,7 +34,7 @@ const KINDS: [(&str, &[&str]); 19] = [
     ("removed", &["name", "reason"]),
     ("verdict", &["draft", "critic", "form", "pass", "state", "score", "criteria", "findings", "evidence", "sources"]),
     ("evidence", &["draft", "check", "pass", "detail"]),
-    ("change_request", &["draft", "directives"]),
+    ("change_request", &["draft", "directives", "parts"]),
     ("ruling", &["ruling", "reason"]),
     ("dispute", &["reason"]),
 ];

@@ -206,6 +206,14 @@ impl Play {
         }
     }
 
+    /// Drops what the open round's answers say, where that could bear on whether the run ends.
+    pub(super) fn forget_open_answers(&mut self) {
+        match self {
+            Self::Circle(_) => {}
+            Self::Loop(own) => own.forget_open_verdicts(),
+        }
+    }
+
     /// Adds the pattern's own fields to the view of somebody who `sees` those entries.
     pub(super) fn fill_in_view(&self, run: &Run, view: &mut View, sees: impl Fn(Seq) -> bool) {
         match self {

@@ -33,9 +33,11 @@ impl Event {
             Self::Evidence(evidence) => Message::Evidence(evidence.clone()),
             Self::Ruling(ruling) => Message::Ruling(ruling.clone()),
             Self::Dispute(dispute) => Message::Dispute(dispute.clone()),
-            Self::ChangeRequest(request) => {
-                Message::ChangeRequest(Changes { draft: request.draft, directives: request.directives.clone() })
-            }
+            Self::ChangeRequest(request) => Message::ChangeRequest(Changes {
+                draft: request.draft,
+                directives: request.directives.clone(),
+                parts: if request.chosen { request.parts.clone() } else { Vec::new() },
+            }),
             _ => return None,
         })
     }

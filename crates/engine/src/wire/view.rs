@@ -181,6 +181,9 @@ pub struct Turn {
     /// For a creator: the parts to post now, one post each. The template is for the first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartView>,
+    /// For a bridge that may choose parts: those that go back unless CHANGES names others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub redo: Vec<String>,
     /// For a checker: the checks still to post, one post each. The template is for the first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<String>,
@@ -226,6 +229,27 @@ pub struct Can {
     pub leave: Vec<Role>,
     /// The settings that may be changed.
     pub settings: Vec<String>,
+    /// For the convener and the last awaited critic: what follows if that critic is removed or steps down.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub if_dropped: Option<Sequel>,
+    /// What follows CLOSE, or an ABSTAIN from the last awaited critic, for whoever may post it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub if_absent: Option<Sequel>,
+}
+
+/// What comes of closing a round without somebody. It is never an approval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Sequel {
+    RunGoesOn,
+    RunEnds,
+    /// The round has answers that are sealed from this member, and with some answers the run ends.
+    RunMayEnd,
+    /// From a later release, as a client reads it.
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -20,7 +20,8 @@ impl CriticLoop {
     pub(super) fn change_request(&self, run: &Run) -> Option<Event> {
         let (round, judged) = self.last_closed(run).filter(|_| self.settings.bridge == Bridge::Server)?;
         let directives = directives(&self.settings, round, judged);
-        Some(Event::ChangeRequest(ChangeRequest { draft: round.draft, directives, parts: self.parts_to_redo(judged) }))
+        let parts = self.parts_to_redo(run, judged);
+        Some(Event::ChangeRequest(ChangeRequest { draft: round.draft, directives, parts, chosen: false }))
     }
 }
 

@@ -154,6 +154,10 @@ impl CriticLoop {
         Ok(())
     }
 
+    pub(super) fn forget_open_verdicts(&mut self) {
+        self.last_round().into_iter().for_each(|judged| judged.verdicts.clear());
+    }
+
     fn last_round(&mut self) -> Result<&mut Judged, Misfit> {
         self.judged.last_mut().map(Arc::make_mut).ok_or(Misfit)
     }

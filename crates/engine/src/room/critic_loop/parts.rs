@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{CriticLoop, Judged};
 use crate::{
-    Code, Message, Name, Refusal, Role, Seq, Work,
+    Code, Message, Name, Refusal, Role, Rules, Seq, Work,
     message::Draft,
     name::fold,
     room::{decide::Posting, run::Run, wording::list},
@@ -146,8 +146,9 @@ impl CriticLoop {
         Err(refusal.field("part"))
     }
 
-    /// The parts that a failed round sends back: those its failed criteria name, or else all.
-    pub(super) fn parts_to_redo(&self, judged: &Judged) -> Vec<String> {
+    /// The parts that a failed round sends back: those that its failed criteria and its findings' places name, or all
+    /// of them if a failed criterion names none. A security fault may lie anywhere, so it sends them all back.
+    pub(super) fn parts_to_redo(&self, run: &Run, judged: &Judged) -> Vec<String> {
         if judged.directives.is_some() {
             // After a dispute, the parts that came in meanwhile stay in.
             return self.parts.due.clone();
@@ -157,7 +158,35 @@ impl CriticLoop {
         let named: Option<Vec<_>> =
             failed.map(|name| rubric.iter().find(|criterion| criterion.name == *name)?.part.as_ref()).collect();
         let named = named.filter(|named| !named.is_empty());
+        let by_criteria = |part: &String| named.as_ref().is_none_or(|named| named.contains(&part));
+        let by_findings = |part: &String| {
+            let is_in_part =
+                |place: &str| place.split(PART_ENDS).next().is_some_and(|head| fold(head.trim()) == fold(part));
+            judged.tally().is_some_and(|tally| tally.security)
+                || judged.findings().any(|finding| finding.location.as_deref().is_some_and(is_in_part))
+        };
         let parts = self.settings.parts.iter().map(|part| part.name.clone());
-        parts.filter(|name| named.as_ref().is_none_or(|named| named.contains(&name))).collect()
+        parts.filter(|part| by_criteria(part) || (run.rules != Rules::ONE && by_findings(part))).collect()
+    }
+
+    pub(super) fn bridge_chooses_parts(&self, run: &Run) -> bool {
+        self.has_parts() && run.rules != Rules::ONE
+    }
+
+    /// The parts that CHANGES names, in the declared order and spelling.
+    pub(super) fn chosen_parts(&self, run: &Run, named: &[String]) -> Result<Vec<String>, Refusal> {
+        let refuse = |why: String, hint: String| Err(Refusal::new(Code::BadForm, why).hint(hint).field("parts"));
+        if !self.bridge_chooses_parts(run) {
+            let why = if self.has_parts() { "began before parts could be chosen" } else { "has no parts" };
+            return refuse(format!("This run {why}."), "Leave the PARTS line out.".into());
+        }
+        let declared: Vec<_> = self.settings.parts.iter().map(|part| &part.name).collect();
+        if let Some(unknown) = named.iter().find(|name| declared.iter().all(|part| fold(part) != fold(name))) {
+            return refuse(
+                format!("There is no part \"{unknown:.60}\"."),
+                format!("The parts are: {}.", list(&declared)),
+            );
+        }
+        Ok(declared.into_iter().filter(|part| named.iter().any(|name| fold(name) == fold(part))).cloned().collect())
     }
 }

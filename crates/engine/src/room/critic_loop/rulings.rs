@@ -51,7 +51,7 @@ impl CriticLoop {
     }
 
     pub(in crate::room) fn bridge(&self, run: &Run, changes: Changes, post: &Posting<'_>) -> Result<Event, Refusal> {
-        let Changes { draft, directives } = changes;
+        let Changes { draft, directives, parts } = changes;
         run.require_may_keep_time(post.author, "CHANGES")?;
         let (round, judged) = match (&run.stage, self.last_closed(run)) {
             (Stage::Bridging, Some(last)) => last,
@@ -59,7 +59,9 @@ impl CriticLoop {
             _ => return Err(Refusal::new(Code::NotAwaited, "The room is not waiting for a change request.")),
         };
         round.require_draft(draft)?;
-        Ok(Event::ChangeRequest(ChangeRequest { draft, directives, parts: self.parts_to_redo(judged) }))
+        let chosen = !parts.is_empty();
+        let parts = if chosen { self.chosen_parts(run, &parts)? } else { self.parts_to_redo(run, judged) };
+        Ok(Event::ChangeRequest(ChangeRequest { draft, directives, parts, chosen }))
     }
 }
 

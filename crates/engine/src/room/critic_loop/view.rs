@@ -55,7 +55,13 @@ impl CriticLoop {
                 verdict_template(&self.settings, draft, member)
             }
             Stage::Escalated(_) => "RULING · <continue, accept or abandon> · <why>".into(),
-            Stage::Bridging => format!("CHANGES · draft {draft}\n- <one thing to change>"),
+            Stage::Bridging => {
+                let judged = self.judged.last().filter(|_| self.bridge_chooses_parts(run));
+                turn.redo = judged.map(|judged| self.parts_to_redo(run, judged)).unwrap_or_default();
+                let parts =
+                    if turn.redo.is_empty() { String::new() } else { format!("\nPARTS: {}", turn.redo.join(", ")) };
+                format!("CHANGES · draft {draft}{parts}\n- <one thing to change>")
+            }
             Stage::Done(_) => return,
         });
     }

@@ -1,6 +1,7 @@
 //! The room as one member may know it.
 
 mod can;
+mod sequel;
 mod turn;
 
 use super::{
@@ -50,6 +51,7 @@ impl Room {
             turn: self.turn(reader, awake_since),
             can: state.can(you),
         };
+        state.fill_in_sequels(reader, &mut view.can);
         state.play.fill_in_view(run, &mut view, |seq| self.may_see(reader, seq));
         Some(view)
     }

@@ -19,6 +19,7 @@ impl Room {
             directives: Vec::new(),
             reviewed: None,
             parts: Vec::new(),
+            redo: Vec::new(),
             checks: Vec::new(),
             lens: None,
         };
