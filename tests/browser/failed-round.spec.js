@@ -65,6 +65,7 @@ test("the bridge starts from all that its own round found, with the places", asy
   await box(page, /^Required improvements/).fill("- SECURITY: Hide the key.\nSecurity: Name the threat.");
   await button(page, "Preview verdict").click();
   await expect(dialog(page).getByRole("listitem").filter({ hasText: "Hide" })).toHaveText(/^Blocker\s*SECURITY/);
+  await expect(dialog(page).getByRole("listitem").filter({ hasText: "threat" })).toHaveText(/^Major/);
   await confirm(page, "Keep editing");
   await box(page, /^Required improvements/).fill("[title] Say please.\n[end] Say please.");
   await button(page, "Preview verdict").click();
@@ -78,9 +79,12 @@ test("the bridge starts from all that its own round found, with the places", asy
   await button(page, "Send to the creator").click();
   await expect(banner(page)).toContainText("Waiting for Bo");
   await room.post("Bo", "DRAFT 2\n\nPlease deploy.");
-  await room.post("Kit", "EVIDENCE · draft 2 · tests · FAIL\nOne failed.");
+  await room.post("Kit", "EVIDENCE · draft 2 · tests · FAIL\nOne failed:\ntest_refund");
   await button(page, "Start from the findings").click();
-  await expect(box(page, /^Directives/)).toHaveValue("The check tests failed: One failed.");
+  await expect(box(page, /^Directives/)).toHaveValue("The check tests failed: One failed:\n  test_refund");
+  await button(page, "Send to the creator").click();
+  await expect(banner(page)).toContainText("Waiting for Bo");
+  expect((await room.entries()).at(-1).data.directives).toEqual(["The check tests failed: One failed:\ntest_refund"]);
 });
 
 test("the bridge chooses which parts go back, and asks before carrying one over past a security fault", async ({

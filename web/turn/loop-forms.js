@@ -2,7 +2,7 @@
 import { unfinished } from "../net/api.js";
 import { bySeverity, criteria, findings, labelled, tallyWords } from "../room/judgments.js";
 import { attrs, button, el, said } from "../ui/dom.js";
-import { control, eachLine, edited, field, lineBox, oneLine } from "../ui/fields.js";
+import { control, edited, field, lineBox, oneLine } from "../ui/fields.js";
 import { actions, notice } from "../ui/pieces.js";
 import { escalationWords, listed, plainly } from "../ui/words.js";
 import { AnswerForm } from "./answer-form.js";
@@ -57,7 +57,7 @@ function whatFailed({ scorecard, settings }) {
   return {
     content: shown.some(Boolean) && el("div.recall", labelled("What the round found", el("div.stack.tight", shown))),
     lines: [
-      ...failed.map(({ check, detail }) => `The check ${check} failed${detail ? `: ${oneLine(detail)}` : "."}`),
+      ...failed.map(({ check, detail }) => `The check ${check} failed${detail ? `: ${detail}` : "."}`),
       ...unreported,
       ...found.map(({ location, text }) => (location ? `[${location}] ${text}` : text)),
     ],
@@ -100,17 +100,22 @@ function securityCarriedOver({ scorecard, settings: { parts = [] } }, chosen) {
   return { title: "Carry a part over?", content: el("p", words), confirm: "Send anyway" };
 }
 
+/** @param {string} text One directive on each line. Indented lines continue one, so that code or a log stays whole. */
+const directivesIn = (text) =>
+  text.split(/\n(?! {2})/).flatMap((typed) => unbulleted(typed.replaceAll("\n  ", "\n").trim()) || []);
+
 /** @param {Room} room */
 export function bridgeForm(room) {
   const { turn } = room.view;
   const [failed, parts] = [whatFailed(room.view), partsChoice(room.view)];
   const borrow = () => {
     const box = control(answer, "directives");
-    box.value = [...new Set([...eachLine(box.value), ...failed.lines])].join("\n");
+    const directives = new Set([...directivesIn(box.value), ...failed.lines]);
+    box.value = [...directives].map((text) => text.replaceAll("\n", "\n  ")).join("\n");
     edited(box);
   };
   const sealed = " The creator sees no verdict, so leave out criteria, scores and names.";
-  const help = `One fix on each line.${room.view.settings.hide_rubric ? sealed : ""}`;
+  const help = `One fix on each line. An indented line continues the one above.${room.view.settings.hide_rubric ? sealed : ""}`;
   const answer = new AnswerForm(room, {
     content: [
       failed.content,
@@ -121,7 +126,7 @@ export function bridgeForm(room) {
     ],
     compose: (values) => ({
       kind: "change_request",
-      data: { draft: turn.draft, directives: eachLine(values.directives).map(unbulleted), parts: parts?.read(values) },
+      data: { draft: turn.draft, directives: directivesIn(values.directives), parts: parts?.read(values) },
     }),
     doubt: ({ data }) => securityCarriedOver(room.view, /** @type {{ parts?: string[] }} */ (data).parts),
   });

@@ -51,22 +51,12 @@ export const linesBox = (name, rows = 2) => attrs(el("textarea"), { name, rows, 
 export const unbulleted = (line) => line.replace(/^(?:[-*+•–]|\d+[.)])\s+/, "");
 
 /**
- * Plain instructions, one on each line. As in a typed verdict, a line that begins SECURITY is a blocker, with or
- * without a bullet. Where a criterion is called Security, only capitals make the tag.
+ * Plain instructions, one on each line. The server reads a tag such as SECURITY in each, as it does in a typed verdict.
  * @param {string} text
- * @param {Wire.Criterion[]} rubric
  * @returns {Wire.Finding[]}
  */
-function instructions(text, rubric = []) {
-  const isCriterion = rubric.some(({ name }) => name.toLowerCase() === "security");
-  const tagged = new RegExp("^[*_]*(?:SECURITY[*_]*\\s*[:：]|\\[SECURITY\\]:?)[*_]*\\s*", isCriterion ? "" : "i");
-  return eachLine(text).map((typed) => {
-    const line = unbulleted(typed);
-    const bare = line.replace(tagged, "");
-    if (!bare) throw unfinished("findings", "A line says SECURITY, but not what the fault is.");
-    return { severity: bare === line ? "major" : "blocker", security: bare !== line, location: null, text: bare };
-  });
-}
+const instructions = (text) =>
+  eachLine(text).map((line) => ({ severity: "major", security: false, location: null, text: unbulleted(line) }));
 
 function findingsList() {
   const list = FINDINGS();
@@ -118,7 +108,7 @@ function byCriteria({ rubric = [] }) {
         if (!result) throw unfinished(`criterion:${index}`, "Choose Pass or Fail for this criterion.");
         return { name, pass: result === "pass", reason: oneLine(values[`reason:${index}`]) };
       }),
-      findings: instructions(values.findings, rubric),
+      findings: instructions(values.findings),
     }),
   };
 }
@@ -165,7 +155,7 @@ function decision(settings) {
     ],
     read: (values) => ({
       state: values.verdict === "pass" ? states.pass : states.fail,
-      findings: instructions(values.findings, rubric),
+      findings: instructions(values.findings),
     }),
   };
 }
