@@ -89,6 +89,7 @@ declare namespace Wire {
     rounds: Array<AuditRound>;
     run: number;
     scorecard: Scorecard | null;
+    /** As the run had them at its end, or has them now. */
     settings: Settings;
   };
   /** Who turns a failed round's findings into directives. */
@@ -624,6 +625,12 @@ declare namespace Wire {
     room: string;
     token: string;
   };
+  type Referral = {
+    disputed_by: Name | null;
+    escalation: Escalation;
+    reason: string | null;
+    ruling: Ruling | null;
+  };
   /** A request that changed nothing: its cause, and what to send instead. */
   type Refusal = {
     code: Code;
@@ -698,6 +705,8 @@ declare namespace Wire {
     draft: DraftNumber;
     dropped: Array<Name>;
     escalation: Escalation | null;
+    /** Each time that the round went to the convener, in order. A dispute can follow a ruling. */
+    referrals: Array<Referral>;
     round: RoundNumber;
     ruling: Ruling | null;
     tally: Tally | null;
@@ -916,6 +925,8 @@ declare namespace Wire {
     /** This run's drafts, in order. */
     drafts: Array<DraftView>;
     end: End | null;
+    /** The settings that a finished run had, where they have been changed since. */
+    ended_with?: Settings;
     escalation: Escalation | null;
     head: Seq;
     id: string;

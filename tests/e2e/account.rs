@@ -48,3 +48,15 @@ async fn a_mistake_changes_nothing_and_is_named() {
     let said = complaint(critroom().args(["account", "link", "--data-dir"]).arg(nowhere.path()), 2).await;
     assert!(said.contains("critroom serve"), "{said}");
 }
+
+#[tokio::test]
+async fn new_says_when_the_writer_can_read_the_hidden_rubric() {
+    let server = Server::start().await;
+    for (creator, is_told) in [("Ada", true), ("Bo", false)] {
+        let mut new = critroom();
+        new.args(["new", "Menu", "--convener", "Ada", "--creator", creator, "--set", "rubric=copy", "--data-dir"]);
+        let output = new.arg(server.data_dir()).output().await.unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!((output.status.success(), said.contains("can read the hidden rubric")), (true, is_told), "{said}");
+    }
+}

@@ -3,7 +3,7 @@
 use critroom_reports::export::Format;
 use serde_json::json;
 
-use crate::{exported, played, player::MARK, random_rooms};
+use crate::{exported, played, player::MARK, random_rooms, table::Table};
 
 const FORMATS: [Format; 5] = [Format::Jsonl, Format::Txt, Format::Md, Format::Html, Format::Csv];
 
@@ -82,4 +82,61 @@ fn a_loop_s_log_has_its_scorecard_and_quality_summary() {
             && csv.ends_with("\r\n1,r1/Cy/1,1,1,Cy,major,no,Redo the total.,end,,,no,no,4,\r\n"),
         "{csv}"
     );
+}
+
+#[test]
+fn a_transcript_says_of_each_run_whether_it_was_approved() {
+    let posts = [
+        ("Bo", "DRAFT 1: plan"),
+        ("Cy", "ABSTAIN"),
+        ("Ada", "CONVENED"),
+        ("Bo", "DRAFT 1: plan"),
+        ("Cy", "CRITIQUE · draft 1 · PASS"),
+        ("Ada", "CONVENED"),
+    ];
+    let text =
+        exported(&played("Ada=convener, Bo=creator, Cy=critic", json!({"max_rounds": 1}), &posts), "Bo", Format::Txt);
+    assert_eq!(
+        text.lines().filter(|line| line.starts_with("Run ")).collect::<Vec<_>>(),
+        [
+            "Run 1 was not approved: the round limit was reached.",
+            "Run 2 was approved: every critic left on the roster passed.",
+            "Run 3 has not ended."
+        ]
+    );
+}
+
+#[test]
+fn what_happens_after_a_run_does_not_change_what_is_said_of_it() {
+    let fail = "## Verdict: FAIL\n## Score: 20\n## Major\n1. No date.\n## Evidence checked\nAll.";
+    let settings = json!({"preset": "panel", "rubric": "copy", "min_score": 61, "brief": "For the shop"});
+    let posts = [("Bo", "DRAFT 1: plan"), ("Cy", fail), ("Ada", "STOP")];
+    let mut table = played("Ada=convener, Bo=creator, Cy=critic", settings, &posts);
+    let said = |table: &Table| {
+        let log = exported(table, "Bo", Format::Md);
+        log[log.find("## Run 1").unwrap()..].split("\n## ").next().unwrap().to_owned()
+    };
+    let at_the_end = said(&table);
+    table.change(json!({"min_score": 97, "rubric": "website", "brief": "For the web"})).unwrap();
+    table.post("Cy", "LEAVING · critic").unwrap();
+    assert_eq!(said(&table), at_the_end);
+    assert_eq!(json!(table.view("Bo").ended_with)["min_score"], 61);
+    table.post("Ada", "CONVENED").unwrap();
+    assert!(said(&table) == at_the_end && at_the_end.contains("score of 61") && table.view("Bo").ended_with.is_none());
+}
+
+#[test]
+fn a_dispute_stands_beside_its_round_s_escalation_and_ruling() {
+    let posts = [
+        ("Bo", "DRAFT 1: plan"),
+        ("Cy", "DECISION · draft 1 · Cy · weak\nSECURITY: the key is in the file"),
+        ("Ada", "RULING · continue · move the key"),
+        ("Bo", "DISPUTE · it is a test key"),
+        ("Ada", "RULING · abandon · no way"),
+    ];
+    let table = played("Ada=convener, Bo=creator, Cy=critic", json!({"preset": "decision"}), &posts);
+    let round = json!(table.view("Bo").scorecard.unwrap().rounds[0]);
+    assert_eq!((&round["escalation"], &round["ruling"]["reason"]), (&json!("security"), &json!("move the key")));
+    let story = "- Escalated: security\n- Ruling: continue: move the key\n- Disputed: by Bo: it is a test key\n- Ruling: abandon: no way";
+    assert!(exported(&table, "Bo", Format::Md).contains(story));
 }

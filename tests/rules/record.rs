@@ -3,7 +3,10 @@
 use critroom_engine::{Digest, Entry};
 use serde_json::{Value, json};
 
-use crate::table::{Table, replay};
+use crate::{
+    player::{KINDS, Player},
+    table::{Table, replay},
+};
 
 fn finished() -> Table {
     let mut table = Table::try_with("Ada=convener, Bo=creator, Cy=critic, Ольга=critic", json!({})).unwrap();
@@ -47,4 +50,33 @@ fn a_forged_record_is_at_fault_where_it_was_forged() {
         let found = replay(&entries).unwrap_err();
         assert!(found.starts_with(fault), "wanted {fault}, got {found}");
     }
+}
+
+#[test]
+fn no_entry_can_be_hidden_behind_a_seal_that_the_rules_do_not_make() {
+    for (kind, seed) in KINDS.into_iter().flat_map(|kind| (0..2).map(move |seed| (kind, seed))) {
+        let mut player = Player::new(kind, seed);
+        (0..30).for_each(|_| player.step());
+        let table = &player.table;
+        // The observer's copy has every seal that the rules make, so any further one is false.
+        let Some(observer) = table.room.members().find(|member| member.name.as_str() == "Ob") else { continue };
+        let shown = table.entries_for(observer.name.as_str());
+        for (index, entry) in shown.iter().enumerate().filter(|(_, entry)| !table.room.is_secret(entry.seq)) {
+            let mut forged = shown.clone();
+            forged[index] = entry.to_sealed();
+            assert!(replay(&forged).is_err(), "{kind}, seed {seed}: entry {} ({})", entry.seq, entry.kind);
+        }
+    }
+}
+
+#[test]
+fn a_copy_that_was_saved_as_it_came_holds_the_answers_that_a_round_s_end_revealed() {
+    let mut table = Table::try_with("Ada=convener, Bo=creator, Cy=critic", json!({"blind": true})).unwrap();
+    table.post("Bo", "DRAFT 1: plan").unwrap();
+    table.post("Cy", "CRITIQUE · draft 1 · PASS").unwrap();
+    let mut copy = table.entries.clone();
+    copy[2] = copy[2].to_sealed();
+    assert!(replay(&copy).unwrap_err().contains("entry 3 of that round is sealed"));
+    copy[3].reveals.push(table.entries[2].clone());
+    assert!(replay(&copy).is_ok());
 }

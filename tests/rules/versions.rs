@@ -93,3 +93,21 @@ fn a_field_replays_in_either_of_its_layouts_and_in_no_other_words() {
         assert_eq!(replay(&table.entries).is_ok(), replays, "{suggestions}");
     }
 }
+
+#[test]
+fn a_took_is_held_to_the_draft_that_was_reviewed_and_in_rules_1_to_the_last() {
+    for (rules, refused, accepted) in [(Rules::CURRENT, "First", "Second"), (Rules::ONE, "Second", "First")] {
+        let mut table = Table::try_with(CAST, json!({})).unwrap().by_rules(rules);
+        let must_fix = |draft, what| format!("CRITIQUE · draft {draft}\nMUST-FIX: No {what}.\nGOOD: Short.");
+        for (draft, critique) in [
+            ("DRAFT 1\n\nFirst", must_fix(1, "date")),
+            ("DRAFT 2\nTook Cy: dated.\n\nSecond", must_fix(2, "owner")),
+            ("FINAL · draft 1", must_fix(1, "price")),
+        ] {
+            table.post("Bo", draft).unwrap();
+            table.post("Cy", &critique).unwrap();
+        }
+        let mut send = |text| table.post("Bo", &format!("DRAFT 3\nTook Cy: priced.\n\n{text}")).map_err(|no| no.code);
+        assert_eq!((send(refused), send(accepted)), (Err(Code::UnchangedDraft), Ok(Vec::new())));
+    }
+}

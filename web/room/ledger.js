@@ -46,7 +46,7 @@ function loopScorecard(room) {
     const show = () => room.show({ pane: "draft", run: view.run, draft, changes: true });
     return actions(button(`What draft ${draft} changed`, show, ".small"));
   };
-  return view.scorecard && scorecard(view.scorecard, view.settings, diff);
+  return view.scorecard && scorecard(view.scorecard, view.ended_with ?? view.settings, diff);
 }
 
 /** @type {Record<Wire.Pattern, (room: Room) => import("../ui/dom.js").Child>} */

@@ -50,6 +50,7 @@ pub struct Removal {
 pub struct AuditRun {
     pub run: u32,
     pub pattern: Pattern,
+    /// As the run had them at its end, or has them now.
     pub settings: Settings,
     pub drafts: Vec<DraftView>,
     /// In the order raised.
@@ -290,7 +291,8 @@ impl Tracked {
                 round.declined += usize::from(item.status == Some(Status::Declined));
             }
         }
-        let View { run, pattern, settings, drafts, scorecard, end, .. } = view;
+        let View { run, pattern, settings, ended_with, drafts, scorecard, end, .. } = view;
+        let settings = ended_with.unwrap_or(settings);
         AuditRun { run, pattern, settings, drafts, items, rounds, scorecard, end, end_hash: self.end_hash }
     }
 }

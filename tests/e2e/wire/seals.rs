@@ -1,12 +1,14 @@
 //! Nothing that is sealed from a member is in any byte sent to them, by any way out.
 
+use regex::Regex;
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{PASS, each, must_fix};
 use crate::harness::{CIRCLE, Room, Server, Socket};
 
-/// All that a member can get: every GET of the room that the server documents, and all that their socket was sent.
-async fn everything(server: &Server, room: &Room, name: &str, socket: &mut Socket) -> String {
+/// What a member is answered: to every GET of the room that the server documents, to previews and to a refused post.
+async fn requests(server: &Server, room: &Room, name: &str) -> String {
     let document = server.get("/openapi.json", "").await.json();
     let paths = document["paths"].as_object().unwrap().iter().filter(|(_, methods)| methods.get("get").is_some());
     let mut all = String::new();
@@ -17,7 +19,15 @@ async fn everything(server: &Server, room: &Room, name: &str, socket: &mut Socke
             all += &room.get(name, &path).await.expect(200).text;
         }
     }
-    all += &room.post(name, "VERDICT: FAIL").await.text;
+    for text in ["DONE\noutcome: abandoned", "FINAL · draft 1", "DRAFT 2\nTook r1/Cy: yes.\n\nThe plan.", PASS] {
+        all += &room.send(name, Method::POST, "/preview", json!({"text": text})).await.text;
+    }
+    all + &room.post(name, "VERDICT: FAIL").await.text
+}
+
+/// All that a member can get: those answers, and all that their socket was sent.
+async fn everything(server: &Server, room: &Room, name: &str, socket: &mut Socket) -> String {
+    let all = requests(server, room, name).await;
     let head = room.view(name).await["head"].as_u64().unwrap();
     let mut fresh = room.socket(name).await;
     tokio::join!(socket.entries_up_to(head), fresh.entries_up_to(head));
@@ -106,4 +116,52 @@ async fn the_entry_that_lifts_a_seal_carries_what_this_read_has_not_shown() {
     let mut socket = room.hello(json!({"token": room.tokens["Bo"], "after": sealed})).await;
     assert_eq!(revealed(&socket.entries_up_to(sealed + 2).await), json!([sealed]));
     assert!(room.entries("Bo").await.iter().all(|entry| entry.get("sealed").or(entry.get("reveals")).is_none()));
+}
+
+/// The text with ids, hashes and times set aside, which differ between any two rooms.
+fn without_chance(text: &str) -> String {
+    let chance = r"[0-9a-f]{64}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[0-9:.]+Z";
+    Regex::new(chance).unwrap().replace_all(text, "#").into()
+}
+
+#[tokio::test]
+async fn rooms_that_differ_only_in_what_is_sealed_give_a_reader_the_same_bytes() {
+    let server = Server::start().await;
+    let hidden = |name: &str| json!({"pattern": "critic-loop", "settings": {"rubric": [{"name": name, "asks": name}]}});
+    let verdict = |name: &str, section: &str| {
+        format!("VERDICT: FAIL\nCRITERION SCORES:\n- {name}: FAIL — {name}\n{section}:\n- {name}: Add the totals.")
+    };
+    let blind = json!({"settings": {"blind": true}});
+    let pairs = [
+        ("Ada Bo Di", [(blind.clone(), must_fix(1, "The zeppelin is odd.")), (blind, PASS.into())], None),
+        (
+            "Bo",
+            [(hidden("Zeal"), verdict("Zeal", "BLOCKERS")), (hidden("Rigour"), verdict("Rigour", "NITS"))],
+            Some("ABSTAIN"),
+        ),
+    ];
+    for (readers, twins, last_answer) in pairs {
+        let mut seen = Vec::new();
+        for (request, answer) in twins {
+            let room = server.room_with(CIRCLE, request).await;
+            room.say("Bo", "DRAFT 1\nThe plan.").await;
+            room.post("Cy", &format!("{answer}\nMUST-FIX: <unfinished>\nVERDICT: <PASS or FAIL>\nVERDICT: NEEDS WORK"))
+                .await
+                .expect(422);
+            room.say("Cy", &answer).await;
+            if let Some(text) = last_answer {
+                room.say("Di", text).await;
+            }
+            let mut all = String::new();
+            for name in readers.split(' ') {
+                all += &requests(&server, &room, name).await;
+                let mut socket = watching(&room, name).await;
+                socket.entries_up_to(room.view(name).await["head"].as_u64().unwrap()).await;
+                all += &json!(socket.frames).to_string();
+            }
+            // Who is online depends on when the server notices that a socket has closed.
+            seen.push(without_chance(&all).replace("\"online\":true", "\"online\":false"));
+        }
+        assert!(seen[0] == seen[1], "{:?}", seen[0].lines().zip(seen[1].lines()).find(|(one, other)| one != other));
+    }
 }

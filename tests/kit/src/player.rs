@@ -82,6 +82,13 @@ impl Player {
         true
     }
 
+    /// The room as it would be after one more answer of this member's. The player's own room stays as it is.
+    pub fn after_an_answer_by(&mut self, who: &Name) -> Table {
+        let (mut table, turn) = (self.table.clone(), self.table.room.turn(who, self.table.awake_since));
+        table.post(who.as_str(), &self.answer(who, &turn)).unwrap();
+        table
+    }
+
     fn answer(&mut self, who: &Name, turn: &Turn) -> String {
         let draft = turn.draft.unwrap();
         match (turn.action, loop_settings(&self.table.room.settings())) {

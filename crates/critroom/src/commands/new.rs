@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use critroom_client::SeatApi;
 use critroom_engine::{
     Kind, Name, Role,
     wire::{NewMember, NewRoom},
@@ -12,6 +13,7 @@ use crate::{
     local::DataDir,
     output::{Output, joined, table},
     room_settings::{SettingsArgs, take_pattern},
+    terminal,
 };
 
 /// Convene a room, and print each seat's link
@@ -82,6 +84,16 @@ async fn convene(args: &Args) -> anyhow::Result<ExitCode> {
         .members
         .iter()
         .map(|member| [member.name.clone(), joined(&member.roles), link(&member.name).unwrap_or_default()]);
+    let convener = &room.members[0];
+    if let Some(link) = link(&convener.name).filter(|_| convener.roles.contains(&Role::Creator))
+        && SeatApi::from_link(&link)?.view().await.is_ok_and(|view| view.settings.hides_rubric())
+    {
+        terminal::err(format_args!(
+            "{} both convenes and writes, and so can read the hidden rubric and every verdict. To keep them from the \
+             writer, give --creator another name.",
+            convener.name
+        ));
+    }
     args.output.print(&made, format_args!("Room {}\n\n{}", made.id, table(&rows.collect::<Vec<_>>())));
     Ok(ExitCode::SUCCESS)
 }

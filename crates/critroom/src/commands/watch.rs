@@ -62,5 +62,8 @@ fn show(entry: &Entry) -> bool {
     if let Some(body) = &entry.body {
         text += &format!("\n{}", indented(body, "    | "));
     }
+    if let (EntryKind::Done, Some(data)) = (&entry.kind, &entry.data) {
+        text += if data["approved"] == true { "\nThe run was approved." } else { "\nThe run was not approved." };
+    }
     terminal::raw(format!("{heading}\n{}\n\n", terminal::harmless(&text)).as_bytes()) && entry.reveals.iter().all(show)
 }

@@ -70,6 +70,7 @@ impl State {
             Event::Done(end) => {
                 run.enter(Stage::Done(end.clone()), origin);
                 run.creators.clear();
+                run.last_critics = run.members.names_of(Role::Critic);
             }
             Event::Critique(_)
             | Event::Final(_)

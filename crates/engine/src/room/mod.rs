@@ -10,9 +10,11 @@ mod drafting;
 mod ending;
 mod members;
 mod pattern;
+mod preview;
 mod replay;
 mod rounds;
 mod run;
+mod seal_check;
 mod seals;
 mod time;
 mod view;
@@ -36,7 +38,7 @@ use crate::{
     Unreadable, Warning,
     event::End,
     message::Usage,
-    wire::{DraftView, Phase, Understood},
+    wire::{DraftView, Phase},
 };
 
 /// Drafts' inline texts by entry. A room keeps none, and is handed those that [`Room::bodies_needed`] names.
@@ -73,16 +75,6 @@ pub struct Decision {
     pub duplicate_of: Option<(Seq, Digest)>,
 }
 
-impl Decision {
-    /// The entry that the post would become. What would follow from it is left out, since that can depend on what is
-    /// sealed.
-    pub fn understood(self) -> Option<Understood> {
-        let act = self.acts.into_iter().next()?;
-        let (kind, data) = act.kind_and_data();
-        Some(Understood { kind, data, text: act.text, body: act.body, warnings: self.warnings })
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Room {
     head: Seq,
@@ -94,6 +86,8 @@ pub struct Room {
     earlier_drafts: Vec<Vec<Arc<DraftView>>>,
     /// The latest DONE entry.
     done: Option<(Seq, Digest)>,
+    /// The settings at that entry, which may be changed afterwards for the next run.
+    ended_with: Option<Settings>,
 }
 
 /// All that the rules look at. It does not grow with the room's history, so a decision can try its acts on a copy.
@@ -122,6 +116,7 @@ impl Room {
             seals: Seals::default(),
             earlier_drafts: Vec::new(),
             done: None,
+            ended_with: None,
         }
     }
 
@@ -172,7 +167,7 @@ impl Room {
             self.seals.apply(&event, origin, &self.state);
             self.earlier_drafts.extend(ended);
             if entry.kind == EntryKind::Done {
-                self.done = Some((entry.seq, entry.hash));
+                (self.done, self.ended_with) = (Some((entry.seq, entry.hash)), Some(self.settings()));
             }
         }
         // What it cost to begin a run is no part of that run.

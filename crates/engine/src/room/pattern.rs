@@ -10,7 +10,7 @@ use super::{
     run::Run,
 };
 use crate::{
-    Code, Event, Message, Name, Pattern, Refusal, Seq, Timestamp,
+    Code, EntryKind, Event, Message, Name, Pattern, Refusal, Seq, Timestamp,
     event::{Drafted, End, EndReason},
     message::Draft,
     settings::PatternSettings,
@@ -121,7 +121,23 @@ impl Play {
     pub(super) fn word_done(&self, run: &Run, end: &End) -> DoneWords {
         match self {
             Self::Circle(own) => own.word_done(run, end),
-            Self::Loop(own) => own.word_done(end),
+            Self::Loop(own) => own.word_done(run, end),
+        }
+    }
+
+    /// Drops all that came from entries which somebody does not see.
+    pub(super) fn forget_sealed(&mut self, sees: impl Fn(Seq) -> bool) {
+        match self {
+            Self::Circle(own) => own.forget_sealed(sees),
+            Self::Loop(own) => own.forget_sealed(sees),
+        }
+    }
+
+    /// The kind of entry with which a critic answers a round.
+    pub(super) fn answer_kind(&self) -> EntryKind {
+        match self {
+            Self::Circle(_) => EntryKind::Critique,
+            Self::Loop(_) => EntryKind::Verdict,
         }
     }
 
@@ -203,14 +219,6 @@ impl Play {
             // FINAL may reopen any draft.
             Self::Circle(_) => true,
             Self::Loop(own) => own.is_standing_part(entry),
-        }
-    }
-
-    /// Drops what the open round's answers say, where that could bear on whether the run ends.
-    pub(super) fn forget_open_answers(&mut self) {
-        match self {
-            Self::Circle(_) => {}
-            Self::Loop(own) => own.forget_open_verdicts(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde_json::{Map, Value};
 
-use super::{Act, Bodies, Decision, Room};
+use super::{Act, Bodies, Decision, Room, seal_check::SealCheck};
 use crate::{
     Entry, EntryKind, Event, Member, Message, Pattern, Reading, Refusal, Seq, Settings, Timestamp, Unreadable, Via,
     message::{Convene, Done, Nudge},
@@ -24,6 +24,7 @@ pub struct Replay {
     /// Only the bodies that a later post can still need, so that memory does not grow with the record.
     bodies: Bodies,
     sealed_from: Option<Seq>,
+    seals: SealCheck,
 }
 
 impl Default for Replay {
@@ -34,7 +35,14 @@ impl Default for Replay {
 
 impl Replay {
     pub fn new() -> Self {
-        Self { room: Room::new(""), expected: VecDeque::new(), held: None, bodies: Bodies::new(), sealed_from: None }
+        Self {
+            room: Room::new(""),
+            expected: VecDeque::new(),
+            held: None,
+            bodies: Bodies::new(),
+            sealed_from: None,
+            seals: SealCheck::default(),
+        }
     }
 
     /// Takes the next entry of a record whose hashes the caller checks, or says why the rules do not give it.
@@ -42,9 +50,8 @@ impl Replay {
         if self.room.head == Seq(0) && self.held.is_none() {
             self.room = Room::new(&entry.room);
         }
-        if entry.sealed && self.sealed_from.is_none() {
-            self.require_sealable(entry)?;
-            self.sealed_from = Some(entry.seq);
+        if entry.sealed {
+            self.sealed_from.get_or_insert(entry.seq);
         }
         if self.sealed_from.is_some() {
             let held = self.held.take();
@@ -82,32 +89,13 @@ impl Replay {
         }
     }
 
-    /// The first sealed entry. From there on the rules were not checked.
+    /// The first sealed entry. From there on, of all the rules only those on seals were checked.
     pub fn sealed_from(&self) -> Option<Seq> {
         self.sealed_from
     }
 
     pub fn room(&self) -> &Room {
         &self.room
-    }
-
-    /// A seal stands only where the rules make one. If any entry could be sealed, a record at fault could pass for one
-    /// that is merely not fully checked.
-    fn require_sealable(&self, entry: &Entry) -> Result<(), String> {
-        let state = &self.room.state;
-        let (blind, hidden) = (state.run.settings.blind, state.play.hides_rubric());
-        let sealable = match entry.kind {
-            EntryKind::Rubric => self.held.is_some(),
-            EntryKind::Critique => blind,
-            EntryKind::Verdict => blind || hidden,
-            EntryKind::Tally => hidden,
-            _ => false,
-        };
-        if sealable {
-            Ok(())
-        } else {
-            Err(format!("it is sealed, and the rules seal no \"{}\" entry here", entry.kind))
-        }
     }
 
     fn rubric_follows(&self, event: &Event) -> bool {
@@ -138,7 +126,9 @@ impl Replay {
     }
 
     fn apply(&mut self, entry: &Entry) -> Result<(), String> {
-        self.room.apply_as_shown(entry).map_err(|unreadable| unreadable.to_string())
+        self.seals.before(entry, &self.room.state)?;
+        self.room.apply_as_shown(entry).map_err(|unreadable| unreadable.to_string())?;
+        self.seals.after(entry, &self.room.state)
     }
 
     fn decide_again(&self, entry: &Entry, event: Event, hidden: Option<&Guidance>) -> Result<Decision, String> {

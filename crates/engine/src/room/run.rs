@@ -26,6 +26,8 @@ pub(super) struct Run {
     pub closed: Vec<Arc<Round>>,
     /// Whoever has been a creator in this run.
     pub creators: Vec<Name>,
+    /// The critics at its end, after which the cast may change without changing what is said of the run.
+    pub last_critics: Vec<Name>,
     /// When DRAFT 1, or the first part of it, was posted.
     pub started: Option<Timestamp>,
     pub tokens: u64,
@@ -79,7 +81,7 @@ pub(super) enum Reply {
     Awaited,
     Passed(Seq),
     /// With a MUST-FIX, or a verdict that fails.
-    Objected,
+    Objected(Seq),
     /// In a reader's copy of the record, with an answer that is sealed from them.
     Sealed,
     Abstained,
@@ -190,6 +192,24 @@ impl Run {
             result: None,
             record: None,
             next: None,
+        }
+    }
+
+    /// Whether this member is a critic of the run, or was when it ended.
+    pub(super) fn has_critic(&self, name: &Name) -> bool {
+        if self.end().is_some() { self.last_critics.contains(name) } else { self.members.is(name, Role::Critic) }
+    }
+
+    /// Leaves of the answers that somebody does not see only that they were given.
+    pub(super) fn forget_sealed(&mut self, sees: impl Fn(Seq) -> bool) {
+        let open = match &mut self.stage {
+            Stage::Checking { round, .. } | Stage::Critiquing(round) => Some(round),
+            _ => None,
+        };
+        for place in self.closed.iter_mut().map(Arc::make_mut).chain(open).flat_map(|round| &mut round.places) {
+            if matches!(place.reply, Reply::Passed(seq) | Reply::Objected(seq) if !sees(seq)) {
+                place.reply = Reply::Sealed;
+            }
         }
     }
 

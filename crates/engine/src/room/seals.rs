@@ -122,6 +122,14 @@ impl Seals {
     }
 }
 
+/// The settings, less a rubric and lenses that are hidden from `reader`.
+pub(super) fn settings_for(reader: &Member, mut settings: Settings) -> Settings {
+    if Standing::of(reader) != Standing::Privy {
+        settings.replace_hidden(Guidance::default());
+    }
+    settings
+}
+
 impl Room {
     /// Whether this entry is sealed from anybody now.
     pub fn is_secret(&self, seq: Seq) -> bool {
@@ -145,15 +153,6 @@ impl Room {
         let lifted =
             earlier.filter(|secret| !shows(secret, Seq(seq.0 - 1)) && shows(secret, seq) && shows(secret, self.head));
         lifted.map(|secret| secret.seq).collect()
-    }
-
-    /// The settings, less a rubric and lenses that are hidden from `reader`.
-    pub(super) fn settings_for(&self, reader: &Member) -> Settings {
-        let mut settings = self.settings();
-        if Standing::of(reader) != Standing::Privy {
-            settings.replace_hidden(Guidance::default());
-        }
-        settings
     }
 
     /// The text of an entry as it was sent is for its author and the convener.

@@ -89,7 +89,7 @@ impl Settings {
         }
     }
 
-    pub(crate) fn hides_rubric(&self) -> bool {
+    pub fn hides_rubric(&self) -> bool {
         match &self.own {
             PatternSettings::Circle => false,
             PatternSettings::Loop(own) => own.hide_rubric,

@@ -20,6 +20,10 @@ pub struct View {
     pub pattern: Pattern,
     #[serde(deserialize_with = "read_later")]
     pub settings: Settings,
+    /// The settings that a finished run had, where they have been changed since.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "read_later")]
+    #[schema(nullable = false)]
+    pub ended_with: Option<Settings>,
     pub head: Seq,
     pub run: u32,
     pub phase: Phase,
@@ -61,12 +65,14 @@ impl<'de> Deserialize<'de> for View {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let fields = Value::deserialize(deserializer)?;
         let view = Self::deserialize(&fields).map_err(de::Error::custom)?;
-        Ok(Self { settings: Settings::read(view.pattern, &fields["settings"]).map_err(de::Error::custom)?, ..view })
+        let read = |settings| Settings::read(view.pattern, settings).map_err(de::Error::custom);
+        let ended_with = fields.get("ended_with").map(read).transpose()?;
+        Ok(Self { settings: read(&fields["settings"])?, ended_with, ..view })
     }
 }
 
-fn read_later<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Settings, D::Error> {
-    de::IgnoredAny::deserialize(deserializer).map(|_| Settings::default())
+fn read_later<'de, D: Deserializer<'de>, T: Default>(deserializer: D) -> Result<T, D::Error> {
+    de::IgnoredAny::deserialize(deserializer).map(|_| T::default())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -286,8 +292,23 @@ pub struct RoundCard {
     pub dropped: Vec<Name>,
     /// Null while the round is open, and where tallies are sealed from this member.
     pub tally: Option<Tally>,
+    /// Those of the first referral.
     pub escalation: Option<Escalation>,
     pub ruling: Option<Ruling>,
+    /// Each time that the round went to the convener, in order. A dispute can follow a ruling.
+    #[serde(default)]
+    #[schema(required)]
+    pub referrals: Vec<Referral>,
     /// What the creator was then asked for.
     pub directives: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Referral {
+    pub escalation: Escalation,
+    /// These two are null unless it is a dispute.
+    pub disputed_by: Option<Name>,
+    pub reason: Option<String>,
+    /// Null until the convener has ruled.
+    pub ruling: Option<Ruling>,
 }

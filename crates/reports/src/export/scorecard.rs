@@ -2,10 +2,10 @@
 
 use critroom_engine::{
     event::{Counts, Shortfall, Tally},
-    message::{Finding, Severity},
+    message::{Finding, Ruling, Severity},
     settings::{Form, LoopSettings, Vote},
     spell,
-    wire::{RoundCard, Scorecard},
+    wire::{Referral, RoundCard, Scorecard},
 };
 
 use super::{Block, count, list, summary::section, word};
@@ -92,12 +92,14 @@ fn round(card: &RoundCard, audited: &AuditRound) -> Block {
     }
     let missing = [("Sealed", &audited.sealed), ("Absent", &audited.absent), ("Dropped", &audited.dropped)];
     facts.extend(missing.into_iter().filter(|(_, names)| !names.is_empty()).map(|(label, names)| (label, list(names))));
-    facts.extend(card.escalation.map(|escalation| ("Escalated", word(escalation))));
-    facts.extend(
-        card.ruling
-            .as_ref()
-            .map(|said| ("Ruling", said.reason.iter().fold(word(said.ruling), |rule, why| format!("{rule}: {why}")))),
-    );
+    for Referral { escalation, disputed_by, reason, ruling } in &card.referrals {
+        facts.push(match disputed_by.as_ref().zip(reason.as_ref()) {
+            Some((member, reason)) => ("Disputed", format!("by {member}: {reason}")),
+            None => ("Escalated", word(escalation)),
+        });
+        let said = |said: &Ruling| said.reason.iter().fold(word(said.ruling), |rule, why| format!("{rule}: {why}"));
+        facts.extend(ruling.as_ref().map(|ruling| ("Ruling", said(ruling))));
+    }
     Block::Facts(Some(format!("Round {} · draft {} · {outcome}", card.round, card.draft)), facts)
 }
 

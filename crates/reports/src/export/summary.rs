@@ -82,8 +82,8 @@ pub(super) fn section(heading: &str, mut blocks: Vec<Block>) -> Vec<Block> {
     blocks
 }
 
-fn ending(end: &End, run: &AuditRun) -> Vec<(&'static str, String)> {
-    let why = match end.reason {
+pub(super) fn why_it_ended(reason: EndReason) -> &'static str {
+    match reason {
         EndReason::Final => "nobody objected to the final call",
         EndReason::AllPass => "every critic left on the roster passed",
         EndReason::Passed => "a round passed",
@@ -93,7 +93,11 @@ fn ending(end: &End, run: &AuditRun) -> Vec<(&'static str, String)> {
         EndReason::Abandoned => "a member gave it up",
         EndReason::Switched => "a member switched to another way of working",
         EndReason::Timeout => "the creator's deadline passed",
-    };
+    }
+}
+
+fn ending(end: &End, run: &AuditRun) -> Vec<(&'static str, String)> {
+    let why = why_it_ended(end.reason);
     let mut facts =
         vec![("Outcome", format!("{} after {}: {why}", word(end.outcome), count(end.rounds, "closed round")))];
     if let Some(draft) = run.drafts.iter().find(|draft| Some(draft.draft) == end.draft) {

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use critroom_engine::{Entry, wire::View};
+use critroom_engine::{Entry, EntryKind, Event, wire::View};
 
-use super::{byline, one_line, shown_lines};
+use super::{byline, one_line, shown_lines, summary::why_it_ended};
 
 pub(super) fn write(
     view: &View,
@@ -20,7 +20,17 @@ pub(super) fn write(
         for (margin, text) in [("    ", &entry.text), ("  | ", &entry.body)] {
             text.iter().flat_map(|text| shown_lines(text)).try_for_each(|line| writeln!(out, "{margin}{line}"))?;
         }
+        // A DONE reads the same whether or not its run was approved, so the transcript says which.
+        if entry.kind == EntryKind::Done
+            && let Ok(Event::Done(end)) = entry.event()
+        {
+            let result = if end.approved { "approved" } else { "not approved" };
+            writeln!(out, "Run {} was {result}: {}.", entry.run, why_it_ended(end.reason))?;
+        }
         last = Some((entry.seq, entry.hash));
+    }
+    if view.end.is_none() {
+        writeln!(out, "\nRun {} has not ended.", view.run)?;
     }
     last.into_iter().try_for_each(|(seq, hash)| writeln!(out, "\nHash of entry {seq}: {hash}"))
 }

@@ -90,9 +90,9 @@ impl Seat {
         };
         let needed = self.state()?.room.bodies_needed(&reading);
         let bodies = self.live.bodies(&self.node, &needed).await?;
-        let decision = self.state()?.room.decide(self.name(), reading, &bodies, now())?;
+        let understood = self.state()?.room.preview(self.name(), reading, &bodies, now())?;
         let over = || Refused::new(Code::RunOver, "The run has ended already.", "A DONE now would add nothing.");
-        decision.understood().ok_or_else(over)
+        understood.ok_or_else(over)
     }
 
     /// What to tell the member, given what came of waiting for an answer.

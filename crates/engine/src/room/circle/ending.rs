@@ -16,7 +16,8 @@ impl Circle {
     pub(in crate::room) fn consequence(&self, run: &Run, last: &Event) -> Option<Event> {
         let round = run.last_closed().filter(|_| matches!(last, Event::RoundClosed(_)))?;
         let (roster, passed) = (round.roster(), round.critics_who(|reply| matches!(reply, Reply::Passed(_))));
-        let reason = if self.is_objection_round(round) && round.critics_who(|reply| reply == Reply::Objected).is_empty()
+        let reason = if self.is_objection_round(round)
+            && round.critics_who(|reply| matches!(reply, Reply::Objected(_))).is_empty()
         {
             EndReason::Final
         } else if !roster.is_empty() && passed == roster {

@@ -73,6 +73,10 @@ impl Ledger {
         }
     }
 
+    pub(super) fn forget_sealed(&mut self, sees: impl Fn(Seq) -> bool) {
+        self.0.retain(|raised| sees(raised.item.seq));
+    }
+
     /// The MUST-FIXes that the next change note must answer: those of the round just closed.
     pub(super) fn owed(&self, run: &Run) -> impl Iterator<Item = &LedgerItem> + use<'_> {
         let round = run.last_closed().filter(|_| run.stage == Stage::Revising).map(|round| round.number);

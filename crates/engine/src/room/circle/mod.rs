@@ -43,7 +43,7 @@ impl Circle {
                 self.ledger.take_critique(critiqued, critic, round.number, origin.seq);
                 let reply = match critiqued.said.stance {
                     Stance::Pass { .. } => Reply::Passed(origin.seq),
-                    Stance::MustFix { .. } => Reply::Objected,
+                    Stance::MustFix { .. } => Reply::Objected(origin.seq),
                 };
                 run.reply(origin.author, reply);
             }
@@ -61,6 +61,10 @@ impl Circle {
         Ok(())
     }
 
+    pub(super) fn forget_sealed(&mut self, sees: impl Fn(Seq) -> bool) {
+        self.ledger.forget_sealed(sees);
+    }
+
     fn is_objection_round(&self, round: &Round) -> bool {
         self.objection_round == Some(round.number)
     }
@@ -69,7 +73,9 @@ impl Circle {
         let sha256 = post.body.map(Digest::of);
         let named = self.ledger.resolve_answers(run, &mut draft.answers)?;
         let settled = self.ledger.settle_note(run, &draft.answers, named)?;
-        require_changed_draft(run.drafts.last().map(|last| &**last), &draft, sha256)?;
+        // Rules 1 looked at the last draft, even where FINAL had named an earlier one.
+        let reviewed = if run.rules == Rules::ONE { run.draft(run.last_draft()) } else { run.reviewed() };
+        require_changed_draft(reviewed, &draft, sha256)?;
         Ok(Drafted { said: draft, sha256, settled, whole: None })
     }
 
@@ -141,13 +147,14 @@ fn quoted_draft<'a>(run: &'a Run, critique: &Critique) -> Option<&'a DraftView> 
     run.draft(run.open_round()?.draft).filter(|draft| draft.sha256.is_some())
 }
 
-/// A Took over an unchanged text is refused (`unchanged_draft`).
-fn require_changed_draft(before: Option<&DraftView>, draft: &Draft, sha256: Option<Digest>) -> Result<(), Refusal> {
-    let unchanged = sha256.is_some() && before.is_some_and(|before| before.sha256 == sha256);
-    if !unchanged || draft.answers.iter().all(|answer| !answer.took) {
-        return Ok(());
-    }
-    Err(Refusal::new(Code::UnchangedDraft, "The note says Took, but the text is that of the previous draft.")
-        .hint("Send the changed text, or answer with Declined.")
-        .field("body"))
+/// A Took over the very text that was reviewed is refused (`unchanged_draft`).
+fn require_changed_draft(reviewed: Option<&DraftView>, draft: &Draft, sha256: Option<Digest>) -> Result<(), Refusal> {
+    let unchanged = reviewed.filter(|reviewed| sha256.is_some() && reviewed.sha256 == sha256);
+    let Some(same) = unchanged.filter(|_| draft.answers.iter().any(|answer| answer.took)) else { return Ok(()) };
+    Err(Refusal::new(
+        Code::UnchangedDraft,
+        format!("The note says Took, but the text is that of draft {}.", same.draft),
+    )
+    .hint("Send the changed text, or answer with Declined.")
+    .field("body"))
 }

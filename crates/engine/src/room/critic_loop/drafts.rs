@@ -30,7 +30,7 @@ impl CriticLoop {
 
     /// A text that critics failed cannot be sent again unless a ruling came between (`unchanged_draft`).
     fn require_changed_draft(&self, run: &Run, text: Option<Digest>) -> Result<(), Refusal> {
-        let since_ruling = self.closed(run).rev().take_while(|(_, judged)| judged.ruling.is_none());
+        let since_ruling = self.closed(run).rev().take_while(|(_, judged)| judged.last_ruling().is_none());
         let failed = since_ruling.filter(|(_, judged)| judged.tally().is_some_and(Tally::critics_failed_it));
         let mut failed = failed.filter_map(|(round, _)| run.draft(round.draft));
         let Some(same) = failed.find(|draft| text.is_some() && draft.sha256 == text) else { return Ok(()) };

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{CriticLoop, Judged, tally::finding_key};
+use super::{CriticLoop, tally::finding_key};
 use crate::{
-    Event, Timestamp,
+    Event, Rules, Timestamp,
     event::{End, EndReason, Escalated, Escalation, Tally},
     message::{Outcome, Rule, Severity},
     room::{pattern::DoneWords, run::Run, wording::word_counts},
@@ -55,7 +55,7 @@ impl CriticLoop {
     /// A run is approved only by a tally that passed.
     pub(in crate::room) fn end(&self, run: &Run, reason: EndReason) -> End {
         let end = run.unapproved_end(reason);
-        let ruling = self.last_closed(run).and_then(|(_, judged)| judged.ruling.as_ref());
+        let ruling = self.last_closed(run).and_then(|(_, judged)| judged.last_ruling());
         let outcome = match reason {
             EndReason::RoundLimit => Outcome::Abandoned,
             EndReason::Ruling if ruling.is_some_and(|ruling| ruling.ruling == Rule::Abandon) => Outcome::Abandoned,
@@ -64,12 +64,18 @@ impl CriticLoop {
         End { outcome, approved: reason == EndReason::Passed, ..end }
     }
 
-    pub(in crate::room) fn word_done(&self, end: &End) -> DoneWords {
-        let tally = self.judged.iter().rev().find_map(|judged| Judged::tally(judged));
+    pub(in crate::room) fn word_done(&self, run: &Run, end: &End) -> DoneWords {
+        let tally = self.judged.iter().rev().find_map(|judged| judged.tally());
+        // Everybody reads a DONE, so it gives no counts from a tally that is sealed.
+        let is_sealed = self.settings.hide_rubric && run.rules != Rules::ONE;
         DoneWords {
             after_result: if end.approved { " - SHIP" } else { " - NO-SHIP" },
             after_record: String::new(),
-            open: word_counts(tally.map(|tally| tally.findings).unwrap_or_default()),
+            open: if is_sealed {
+                "sealed with the tally".into()
+            } else {
+                word_counts(tally.map(|tally| tally.findings).unwrap_or_default())
+            },
         }
     }
 }

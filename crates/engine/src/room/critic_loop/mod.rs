@@ -22,10 +22,10 @@ use super::{
 };
 use crate::{
     Event, Kind, Role, Seq,
-    event::{Drafted, Escalation, Tally},
+    event::{Drafted, Escalated, Escalation, Tally},
     message::{Evidence, Finding, Rule, Ruling, Verdict},
     settings::{Bridge, LoopSettings, Preset},
-    wire::DraftView,
+    wire::{DraftView, Referral},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,8 +45,7 @@ struct Judged {
     /// By their critics' places on the roster.
     verdicts: BTreeMap<usize, (Seq, Arc<Verdict>)>,
     tally: Option<(Seq, Tally)>,
-    escalation: Option<Escalation>,
-    ruling: Option<Ruling>,
+    referrals: Vec<Referral>,
     directives: Option<Vec<String>>,
 }
 
@@ -59,6 +58,10 @@ impl Judged {
         self.verdicts().flat_map(|verdict| &verdict.findings)
     }
 
+    fn last_ruling(&self) -> Option<&Ruling> {
+        self.referrals.iter().rev().find_map(|referral| referral.ruling.as_ref())
+    }
+
     fn tally(&self) -> Option<&Tally> {
         self.tally.as_ref().map(|(_, tally)| tally)
     }
@@ -67,6 +70,13 @@ impl Judged {
 impl CriticLoop {
     pub(super) fn begin(settings: Arc<LoopSettings>) -> Self {
         Self { parts: Parts::declared(&settings.parts), settings, judged: Vec::new(), raised_limit: None }
+    }
+
+    pub(super) fn forget_sealed(&mut self, sees: impl Fn(Seq) -> bool) {
+        for judged in self.judged.iter_mut().map(Arc::make_mut) {
+            judged.verdicts.retain(|_, (seq, _)| sees(*seq));
+            judged.tally.take_if(|(seq, _)| !sees(*seq));
+        }
     }
 
     /// The rounds that are over.
@@ -121,7 +131,7 @@ impl CriticLoop {
             }
             Event::Verdict(verdict) => {
                 let verdicts = &mut self.last_round()?.verdicts;
-                let reply = if verdict.passed() { Reply::Passed(origin.seq) } else { Reply::Objected };
+                let reply = if verdict.passed() { Reply::Passed(origin.seq) } else { Reply::Objected(origin.seq) };
                 let place = run.reply(origin.author, reply).ok_or(Misfit)?;
                 verdicts.insert(place, (origin.seq, Arc::new(verdict.clone())));
             }
@@ -129,13 +139,21 @@ impl CriticLoop {
                 self.last_round()?.tally = Some((origin.seq, tally.clone()));
                 self.go_on(run, origin);
             }
-            Event::Dispute(_) => {}
-            Event::Escalated(escalated) => {
-                self.last_round()?.escalation = Some(escalated.escalation);
-                run.enter(Stage::Escalated(escalated.escalation), origin);
+            Event::Dispute(dispute) => self.last_round()?.referrals.push(Referral {
+                escalation: Escalation::Dispute,
+                disputed_by: origin.author.cloned(),
+                reason: Some(dispute.reason.clone()),
+                ruling: None,
+            }),
+            &Event::Escalated(Escalated { escalation }) => {
+                let referrals = &mut self.last_round()?.referrals;
+                if escalation != Escalation::Dispute {
+                    referrals.push(Referral { escalation, disputed_by: None, reason: None, ruling: None });
+                }
+                run.enter(Stage::Escalated(escalation), origin);
             }
             Event::Ruling(ruling) => {
-                self.last_round()?.ruling = Some(ruling.clone());
+                self.last_round()?.referrals.last_mut().ok_or(Misfit)?.ruling = Some(ruling.clone());
                 if ruling.ruling == Rule::Continue {
                     let next = run.next_round_to_close().0;
                     if self.round_limit(run).is_some_and(|limit| limit < next) {
@@ -152,10 +170,6 @@ impl CriticLoop {
             _ => return Err(Misfit),
         }
         Ok(())
-    }
-
-    pub(super) fn forget_open_verdicts(&mut self) {
-        self.last_round().into_iter().for_each(|judged| judged.verdicts.clear());
     }
 
     fn last_round(&mut self) -> Result<&mut Judged, Misfit> {

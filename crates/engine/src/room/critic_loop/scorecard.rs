@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{CriticLoop, Judged, tally::finding_key};
 use crate::{
-    Role, Seq,
+    Seq,
     message::Scored,
     room::run::{Round, Run},
     wire::{RoundCard, Scorecard},
@@ -32,13 +32,14 @@ impl CriticLoop {
         let every_verdict = rounds.iter().flat_map(|card| &card.verdicts);
         let standing: BTreeMap<_, _> =
             every_verdict.filter_map(|verdict| Some((verdict.critic.as_ref()?, verdict.passed()))).collect();
-        let gone = standing.into_iter().filter(|&(critic, passed)| !passed && !run.members.is(critic, Role::Critic));
+        let gone = standing.into_iter().filter(|&(critic, passed)| !passed && !run.has_critic(critic));
         let left_failing = gone.map(|(critic, _)| critic.clone()).collect();
         Scorecard { rounds, criteria, remaining, left_failing, ship: run.end().map(|end| end.approved) }
     }
 }
 
 fn card(round: &Round, judged: &Judged, sees: impl Fn(Seq) -> bool) -> RoundCard {
+    let first = judged.referrals.first();
     RoundCard {
         round: round.number,
         draft: round.draft,
@@ -47,8 +48,9 @@ fn card(round: &Round, judged: &Judged, sees: impl Fn(Seq) -> bool) -> RoundCard
         absent: round.absent.clone(),
         dropped: round.dropped(),
         tally: judged.tally.as_ref().filter(|(seq, _)| sees(*seq)).map(|(_, tally)| tally.clone()),
-        escalation: judged.escalation,
-        ruling: judged.ruling.clone(),
+        escalation: first.map(|referral| referral.escalation),
+        ruling: first.and_then(|referral| referral.ruling.clone()),
+        referrals: judged.referrals.clone(),
         directives: judged.directives.clone().unwrap_or_default(),
     }
 }

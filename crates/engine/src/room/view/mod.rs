@@ -7,6 +7,7 @@ mod turn;
 use super::{
     Room,
     run::{Reply, Round, Stage},
+    seals::settings_for,
 };
 use crate::{
     Name, Timestamp,
@@ -23,13 +24,16 @@ impl Room {
             online: false,
             working: false,
         });
+        let settings = settings_for(you, self.settings());
+        let ended_with = run.end().and(self.ended_with.clone()).map(|then| settings_for(you, then));
         let round = run.last_round();
         let answered = |reply| !matches!(reply, Reply::Awaited | Reply::Dropped);
         let mut view = View {
             id: self.id().to_owned(),
             title: self.title().to_owned(),
             pattern: self.pattern(),
-            settings: self.settings_for(you),
+            ended_with: ended_with.filter(|then| *then != settings),
+            settings,
             head: self.head,
             run: run.number,
             phase: run.phase(),

@@ -53,15 +53,14 @@ impl State {
     /// nothing, which is the answer that lets a run end soonest. Gives whether there was any.
     fn suppose_sealed_answers_pass(&mut self, reader: &Name) -> bool {
         let (Stage::Critiquing(round), true) = (&mut self.run.stage, self.run.settings.blind) else { return false };
-        let mut any = false;
+        let mut sealed = Vec::new();
         for place in round.places.iter_mut().filter(|place| place.critic != *reader) {
-            if matches!(place.reply, Reply::Passed(_) | Reply::Objected) {
-                (place.reply, any) = (Reply::Passed(Seq::default()), true);
+            if let Reply::Passed(seq) | Reply::Objected(seq) = place.reply {
+                place.reply = Reply::Passed(seq);
+                sealed.push(seq);
             }
         }
-        if any {
-            self.play.forget_open_answers();
-        }
-        any
+        self.play.forget_sealed(|seq| !sealed.contains(&seq));
+        !sealed.is_empty()
     }
 }
