@@ -46,7 +46,10 @@ test("a finding is never lost from a verdict, and a security fault is a blocker 
   await room.post("Ada", "RULING · continue · Dummies get copied.");
   const scorecard = await pane(page, "Scorecard");
   await expect(scorecard.getByRole("img")).toHaveAccessibleName(/Round 1: no critic asked\. Round 2: Failed 90/);
-  await expect(scorecard.getByRole("article").last()).toContainText(/Dummies get copied/s);
+  await expect(scorecard.getByRole("article").last()).toContainText(
+    /security blocker.*The key must go.*Bo disputes a requirement: The key is a dummy.*Dummies get copied/s,
+  );
+  await expect(await pane(page, "Your turn")).toContainText(/ruling.*Dummies get copied/s);
   await room.post("Bo", "DRAFT 3\n\nDeploy.");
   await room.post("Kit", "LEAVING · checker");
   await expect(banner(page).getByRole("heading")).toHaveText("Waiting for a checker");

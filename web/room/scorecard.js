@@ -82,14 +82,20 @@ function chart(rounds, { form, min_score }) {
   );
 }
 
+/** @param {Wire.Referral} referral One time that a round went to the convener. */
+function referralNote({ escalation, disputed_by, reason, ruling }) {
+  const why = disputed_by
+    ? [who(disputed_by), " disputes a requirement: ", said("bdi", reason)]
+    : escalationWords(escalation);
+  const ruled = ruling && el("p", el("strong", `Ruling: ${ruling.ruling}. `), said("bdi", ruling.reason));
+  return notice("warn", el("p", why), ruled);
+}
+
 /**
  * @param {Wire.RoundCard} card
  * @param {Child} changes Leads to what the next draft changed.
  */
-function roundCard(
-  { round, draft, checks, verdicts, absent, dropped, tally, escalation, ruling, directives },
-  changes,
-) {
+function roundCard({ round, draft, checks, verdicts, absent, dropped, tally, referrals, directives }, changes) {
   const votes = [
     ...checks.map(({ check, pass }) => el("li", passTag(pass), el("p", "Check: ", el("bdi", check)))),
     ...verdicts.map((verdict) => el("li", verdictTag(verdict), who(verdict.critic))),
@@ -102,8 +108,7 @@ function roundCard(
     el("header.byline", el("strong", `Round ${round}`), el("span.muted", `draft ${draft}`), result),
     tally && [el("p.muted", tallyWords(tally)), el("p.marks", severityTags(tally.findings))],
     votes.length > 0 && el("ul.results", votes),
-    escalation &&
-      notice("warn", escalationWords(escalation), ruling && [` Ruling: ${ruling.ruling}. `, el("bdi", ruling.reason)]),
+    referrals.map(referralNote),
     directives.length > 0 && labelled("Asked for", bullets(directives, "ol")),
     changes,
   );
@@ -114,7 +119,7 @@ function roundCard(
  * @param {Wire.View} view
  */
 export function rulingRecalled({ scorecard: card }) {
-  const reason = card?.rounds.at(-1)?.ruling?.reason;
+  const reason = card?.rounds.at(-1)?.referrals.at(-1)?.ruling?.reason;
   return reason && el("div.recall", labelled("The convener’s ruling: continue", said("p", reason)));
 }
 
