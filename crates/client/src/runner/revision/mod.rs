@@ -3,6 +3,7 @@
 //! Each rule compares the new text with the reviewed one, so a document may hold anything that it held before. Nothing
 //! is ever mended: the creator is asked again.
 
+mod intent;
 mod placeholder;
 mod wrapping;
 
@@ -14,17 +15,6 @@ use crate::{Error, SeatApi};
 
 /// A text of fewer words may lose half of them to any ordinary edit.
 const SHORT_TEXT: usize = 50;
-/// How words begin that ask for, or own to, a much shorter text.
-const SHORTEN: &str = "shorte|condens|abridg|halv|trimm|trim |prun|summaris|summariz|concise|too long|too wordy|\
-    cut down|cut it|cut most|cut to |down to |cut back|pare |pared|kept only|keep only|kürz|gekürzt|raccourc|abrég|acort|\
-    resumi|encurt|accorci|сократ|сокращ";
-const REMOVE: &str = "cut|remov|delet|drop|left out|leave out|took out|take out|strip|struck|omit|reduc|moved|move |\
-    split|merg|replac|collaps|rewr|entfern|gestrichen|streich|gelöscht|supprim|elimin|удал";
-/// What a removal has to name, to account for most of a text.
-const BULK: &str = "section|chapter|appendi|paragraphs|table|list|half|most|everything|all |rest |whole|entire|scratch|\
-    duplicat|repeat|repetit|abschnitt|kapitel|secci|раздел";
-/// The same as [`SHORTEN`], in scripts that have no spaces.
-const SHORTEN_UNSPACED: [&str; 6] = ["缩短", "精简", "删减", "短縮", "短く", "줄였"];
 
 /// What a creator's turn is about.
 pub(super) struct Reviewed {
@@ -74,7 +64,7 @@ impl Reviewed {
         if let Some(why) = wrapping::fault(&self.text, body, wants_a_fence) {
             return fault(why, "Send the text itself, with no code fence round it and no remark before or after it.");
         }
-        let meant = reasons.iter().any(|reason| self.accounts_for_a_cut(reason, body));
+        let meant = reasons.iter().any(|reason| intent::accounts_for_a_cut(reason, &self.text, body));
         if let Some(line) = placeholder::find(&self.text, body, meant) {
             return fault(
                 format!("\"{line:.80}\" stands where text of the reviewed draft is missing."),
@@ -89,16 +79,6 @@ impl Reviewed {
             );
         }
         Ok(())
-    }
-
-    /// "Removed a typo" does not, and "removed the appendix" does, as does the name of a heading that has gone.
-    fn accounts_for_a_cut(&self, reason: &str, body: &str) -> bool {
-        let said = words(reason);
-        let headings = self.text.lines().filter(|line| line.starts_with('#') && !body.contains(line));
-        let names_a_heading = || headings.map(words).any(|heading| heading.len() > 4 && said.contains(&heading));
-        has_any(&said, SHORTEN)
-            || SHORTEN_UNSPACED.iter().any(|word| reason.contains(word))
-            || (has_any(&said, REMOVE) && (has_any(&said, BULK) || names_a_heading()))
     }
 }
 

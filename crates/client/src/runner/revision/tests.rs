@@ -76,7 +76,12 @@ fn a_line_that_only_sounds_like_a_placeholder_is_kept() {
 fn most_of_a_text_goes_only_when_somebody_meant_it() {
     let cut = "# Ferry guide\n\nThe boat leaves at eight.\n";
     assert!(!is_kept(&guide(), cut));
-    assert!(!is_whole(&guide(), "Remove the typo.", "removed it.", cut));
+    for small in ["Remove the typo from the table.", "Use a shorter title.", "Rewrite the first section."] {
+        assert!(!is_whole(&guide(), small, small, cut), "{small}");
+    }
+    for large in ["cut it to one line.", "took out the last two sections.", "moved the fares to a separate file."] {
+        assert!(is_whole(&guide(), "Correct the time.", large, cut), "{large}");
+    }
     assert!(is_whole(&guide(), "Correct the time.", "corrected it, and shortened the guide.", cut));
     assert!(is_whole(&guide(), "It is too long.", "done.", cut));
     assert!(is_whole(&guide(), "Correct the time.", "dropped Fares and Weather.", cut));
