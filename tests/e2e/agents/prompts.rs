@@ -60,6 +60,19 @@ async fn a_loops_critic_sees_only_the_work_and_its_creator_no_hidden_rubric() {
 }
 
 #[tokio::test]
+async fn a_convener_who_must_rule_is_told_who_disputes_what() {
+    let stage = Stage::new().await;
+    let room = stage.room(&["--set", "preset=decision"]).await;
+    room.say("Bo", "DRAFT 1\n\nFlour.").await;
+    room.say("Cy", "DECISION · draft 1 · weak\n- Add this:\n```\nsalt\n- pepper\n```").await;
+    let directives = room.seat("Bo").view().await.unwrap().turn.directives;
+    assert_holds(&room.prompt("Bo").await, &["- Add this:\n  ```\n  salt\n  - pepper\n"], &[]);
+    assert_eq!(directives.len(), 1);
+    room.say("Bo", "DISPUTE · The diet allows no salt.").await;
+    assert_holds(&room.prompt("Ada").await, &["Bo: The diet allows no salt."], &[]);
+}
+
+#[tokio::test]
 async fn a_creator_who_also_convenes_is_not_prompted_with_the_hidden_rubric() {
     let stage = Stage::new().await;
     let room = stage.convene(&["--convener", "Bo", "--creator", "Bo", "--critic", "Cy", "--set", RUBRIC]).await;

@@ -110,6 +110,11 @@ impl<'a> Prompt<'a> {
             Some(Escalation::NothingNew) => "The round raised nothing that had not been raised before.",
             Some(Escalation::Dispute) | None => "A member disputes a requirement.",
         });
+        if let Some(referral) = self.round().and_then(|round| round.referrals.last())
+            && let Some((member, reason)) = referral.disputed_by.as_ref().zip(referral.reason.as_ref())
+        {
+            self.sections.fence("THE DISPUTE", format!("{member}: {reason}"));
+        }
         cards::RULE
     }
 
