@@ -45,6 +45,18 @@ pub struct Named {
     pub name: Name,
 }
 
+#[derive(Deserialize)]
+pub struct SentPage {
+    pub sent: Vec<Sent>,
+    pub more: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Sent {
+    pub seq: Seq,
+    pub text: String,
+}
+
 #[derive(Clone)]
 pub struct SeatApi {
     pub api: Api,
@@ -114,6 +126,11 @@ impl SeatApi {
         let page: Page = self.api.call(self.request(Method::GET, &["entries"]).query(&query), Repeat::Safe).await?;
         page.entries.iter().try_for_each(|entry| Error::unless_linked(chain, entry))?;
         Ok((page.entries, page.head))
+    }
+
+    /// Posts as they were sent, where that is not their canonical text.
+    pub async fn sent(&self, after: Seq) -> Result<SentPage, Error> {
+        self.api.call(self.request(Method::GET, &["sent"]).query(&[("after", after.0)]), Repeat::Safe).await
     }
 
     pub async fn draft(&self, run: u32, number: u32) -> Result<DraftText, Error> {

@@ -69,8 +69,9 @@ async fn critics_run_side_by_side_and_a_person_is_waited_for() {
     let review = review.stderr(fs::File::create(stage.path("progress")).unwrap()).spawn().unwrap();
     let link = stage.line_after("progress", "Zoë's seat: ").await;
     stage.run(&["wait", "--seat", &link], "").await.expect(0);
-    stage.run(&["post", "--seat", &link], "CRITIQUE · draft 1 · PASS").await.expect(0);
-    finished(review).await.expect(0);
+    stage.run(&["post", "--seat", &link], "Here is my review:\n\nCRITIQUE · draft 1 · PASS").await.expect(0);
+    let summary = finished(review).await.expect(0).stdout;
+    assert!(summary.contains("Left out of Zoë's answer, on draft 1\n  | Here is my review:"), "{summary}");
 }
 
 #[tokio::test]

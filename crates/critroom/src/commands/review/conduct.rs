@@ -62,6 +62,9 @@ pub(super) async fn conduct(
     let followed = run.follow(interrupts).await;
     run.stop_commands().await;
     let (end, hash, record) = followed?;
+    let people = args.critics.0.iter().filter(|critic| critic.command.is_none());
+    let people: Vec<Name> = people.filter_map(|person| Name::parse(&person.name).ok()).collect();
+    run.leavings.add_people(&run.convener, &people, &record).await?;
     let text = match end.draft {
         Some(draft) => run.convener.draft(1, draft.0).await?.text,
         None => None,

@@ -1,9 +1,12 @@
-//! Gathers what was left out of the commands' answers, which the record does not hold.
+//! Gathers what was left out of the answers, which the record does not hold.
 
-use std::sync::{Mutex, PoisonError};
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, PoisonError},
+};
 
-use critroom_client::runner::Progress;
-use critroom_engine::{DraftNumber, Seq, wire::Action};
+use critroom_client::{Error, SeatApi, runner::Progress};
+use critroom_engine::{DraftNumber, Entry, Name, Seq, read, wire::Action};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -38,6 +41,32 @@ impl Leavings {
             Progress::Failed { .. } | Progress::Dropped => all.retain(|one| one.posted || one.name != name),
             _ => {}
         }
+    }
+
+    /// A person's answers pass through no runner, so they are read again as they were sent.
+    pub(super) async fn add_people(
+        &self,
+        convener: &SeatApi,
+        people: &[Name],
+        record: &BTreeMap<Seq, Entry>,
+    ) -> Result<(), Error> {
+        let (mut after, mut more) = (Seq(0), !people.is_empty());
+        while more {
+            let page = convener.sent(after).await?;
+            more = page.more;
+            for sent in page.sent {
+                after = sent.seq;
+                let Some(entry) = record.get(&sent.seq).filter(|entry| entry.kind.is_answer()) else { continue };
+                let passages = read::text(&sent.text).map(|reading| reading.left_out).unwrap_or_default();
+                if let Some(name) = entry.author.as_ref().filter(|name| people.contains(name) && !passages.is_empty()) {
+                    let draft = entry.data.as_ref().and_then(|data| serde_json::from_value(data["draft"].clone()).ok());
+                    let (name, action) = (name.to_string(), Action::Critique);
+                    let left_out = LeftOut { name, action, draft, passages, about: sent.seq, posted: true };
+                    self.0.lock().unwrap_or_else(PoisonError::into_inner).push(left_out);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// In the order of the turns, and not in the order that the commands finished.
