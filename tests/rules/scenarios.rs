@@ -64,3 +64,8 @@ fn loops_go_as_the_cases_say() {
 fn views_foretell_what_the_cases_say() {
     play_all(include_str!("../cases/foresight.txt"));
 }
+
+#[test]
+fn fixes_reach_the_creator_as_the_cases_say() {
+    play_all(include_str!("../cases/fixes.txt"));
+}

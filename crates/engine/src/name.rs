@@ -75,11 +75,25 @@ pub(crate) fn fold(text: &str) -> String {
     caseless::default_case_fold_str(&text.nfkc().collect::<String>()).nfkc().collect()
 }
 
-/// `text` with letter case, spacing and punctuation set aside, to tell whether somebody said it before. Text with no
+/// `text` with letter case, spacing and punctuation set aside, to match the name of a criterion or a source. Text with no
 /// letter or digit is its own gist.
 pub(crate) fn gist(text: &str) -> String {
     let words: String = fold(text).chars().filter(|&c| c.is_alphanumeric() || is_combining_mark(c)).collect();
     if words.is_empty() { text.trim().to_owned() } else { words }
+}
+
+/// `text` with letter case, spacing and its closing stop set aside, to tell whether somebody said it before. Other
+/// punctuation may be the whole point, as between `1.5` and `15`, and in code everything may be.
+pub(crate) fn wording(text: &str) -> String {
+    if text.contains('\n') {
+        return text.to_owned();
+    }
+    // Unlike `fold`, this keeps `10²` apart from `102`.
+    let plain = |prose: &str| caseless::default_case_fold_str(&prose.nfc().collect::<String>()).replace('’', "'");
+    let parts = text.split('`').enumerate().map(|(at, part)| if at % 2 == 0 { plain(part) } else { part.to_owned() });
+    let spaced = parts.collect::<Vec<_>>().join("`").split_whitespace().collect::<Vec<_>>().join(" ");
+    let said = spaced.trim_end_matches(['.', '!', '。']);
+    if said.ends_with(' ') { spaced } else { said.to_owned() }
 }
 
 /// How a name looks. Look-alikes depend on letter case (`I` resembles `l`, while `i` does not resemble `L`), so there

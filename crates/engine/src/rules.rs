@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::rules1;
+use crate::{name, rules1};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(into = "u64", try_from = "u64")]
@@ -21,6 +21,11 @@ impl Rules {
             Self::ONE => rules1::DEFAULTS,
             _ => Defaults { circle_rounds: 5, loop_rounds: 3, min_score: 85 },
         }
+    }
+
+    /// What two texts have in common when they say the same thing.
+    pub(crate) fn wording(self, text: &str) -> String {
+        if self == Self::ONE { name::gist(text) } else { name::wording(text) }
     }
 
     /// Whether runs of this version have the setting. One that they lack is neither accepted nor recorded.

@@ -2,6 +2,7 @@
 //!
 //! Nothing here bears on a new run.
 
+pub(crate) mod directives;
 pub(crate) mod quote;
 
 use crate::rules::Defaults;

@@ -3,10 +3,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use crate::{
-    DraftNumber, Name, RoundNumber, Seq,
+    DraftNumber, Name, RoundNumber, Rules, Seq,
     event::{Critiqued, Settled, Status},
     message::Stance,
-    name::gist,
     room::run::{Reply, Run, Stage},
     wire::LedgerItem,
 };
@@ -32,8 +31,9 @@ impl Ledger {
     }
 
     /// Whether this critic raised the same MUST-FIX in the round before.
-    pub(super) fn repeats(&self, critic: &Name, round: RoundNumber, must_fix: &str) -> bool {
-        self.find(critic, RoundNumber(round.0 - 1)).is_some_and(|before| gist(&before.must_fix) == gist(must_fix))
+    pub(super) fn repeats(&self, rules: Rules, critic: &Name, round: RoundNumber, must_fix: &str) -> bool {
+        self.find(critic, RoundNumber(round.0 - 1))
+            .is_some_and(|before| rules.wording(&before.must_fix) == rules.wording(must_fix))
     }
 
     /// The items that this one repeats, latest first.

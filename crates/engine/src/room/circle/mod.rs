@@ -98,7 +98,7 @@ impl Circle {
                     _ => quote::require_in(&body, at, *occurrence, round.draft)?,
                 }
             }
-            repeated = self.ledger.repeats(post.author, round.number, text);
+            repeated = self.ledger.repeats(run.rules, post.author, round.number, text);
         }
         Ok(Event::Critique(Critiqued { said: Critique { critic: Some(post.author.clone()), ..critique }, repeated }))
     }

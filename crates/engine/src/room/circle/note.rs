@@ -2,10 +2,9 @@
 
 use super::Ledger;
 use crate::{
-    Code, Name, Refusal, RoundNumber,
+    Code, Name, Refusal, RoundNumber, Rules,
     event::{Settled, Status},
     message::Answer,
-    name::gist,
     room::{run::Run, wording::list},
     wire::LedgerItem,
 };
@@ -24,7 +23,7 @@ impl Ledger {
                     .hint(format!("Keep one line: Took {to}: … or Declined {to}: …")));
             }
             if !answer.took {
-                self.require_new_reason(item, &answer.text)?;
+                self.require_new_reason(run.rules, item, &answer.text)?;
             }
             settled.push(Settled { id: item.id.clone(), status: status_of(answer), answer: Some(answer.text.clone()) });
         }
@@ -56,10 +55,10 @@ impl Ledger {
     }
 
     /// A second refusal of a repeated MUST-FIX needs a new reason (`repeat_needs_answer`).
-    fn require_new_reason(&self, item: &LedgerItem, reason: &str) -> Result<(), Refusal> {
+    fn require_new_reason(&self, rules: Rules, item: &LedgerItem, reason: &str) -> Result<(), Refusal> {
         let given = |earlier: &&LedgerItem| {
             earlier.status == Status::Declined
-                && earlier.answer.as_deref().is_some_and(|answer| gist(answer) == gist(reason))
+                && earlier.answer.as_deref().is_some_and(|answer| rules.wording(answer) == rules.wording(reason))
         };
         match self.repeated_by(item).find(given) {
             None => Ok(()),

@@ -39,9 +39,11 @@ impl CriticLoop {
                 || budget.seconds.is_some_and(|seconds| elapsed_s >= seconds.into())
         });
         let stuck = earlier.last().is_some_and(|before| tally.failed_criteria.iter().any(|name| before.failed(name)));
-        let known: BTreeSet<_> = earlier.iter().flat_map(|round| round.findings()).map(finding_key).collect();
+        let known: BTreeSet<_> =
+            earlier.iter().flat_map(|round| round.findings()).map(|finding| finding_key(run.rules, finding)).collect();
         let serious: Vec<_> = judged.findings().filter(|finding| finding.severity <= Severity::Major).collect();
-        let nothing_new = !serious.is_empty() && serious.iter().all(|finding| known.contains(&finding_key(finding)));
+        let nothing_new =
+            !serious.is_empty() && serious.iter().all(|finding| known.contains(&finding_key(run.rules, finding)));
         let reasons = [
             (Escalation::Security, tally.security),
             (Escalation::RoundLimit, self.round_limit(run).is_some_and(|limit| tally.round.0 >= limit)),

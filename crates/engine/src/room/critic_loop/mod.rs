@@ -5,6 +5,7 @@ mod checks;
 mod directives;
 mod drafts;
 mod ending;
+mod labels;
 mod parts;
 mod rulings;
 mod scorecard;

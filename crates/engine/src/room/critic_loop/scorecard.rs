@@ -27,7 +27,7 @@ impl CriticLoop {
         let mut remaining: Vec<_> = verdicts().flat_map(|verdict| verdict.findings.iter().cloned()).collect();
         remaining.sort_by_key(|finding| finding.severity);
         let mut seen = HashSet::new();
-        remaining.retain(|finding| seen.insert(finding_key(finding)));
+        remaining.retain(|finding| seen.insert(finding_key(run.rules, finding)));
 
         let every_verdict = rounds.iter().flat_map(|card| &card.verdicts);
         let standing: BTreeMap<_, _> =

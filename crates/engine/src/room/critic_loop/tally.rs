@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{CriticLoop, Judged};
 use crate::{
+    Rules,
     event::{Counts, Shortfall, Tally},
     message::{Finding, Severity, Verdict},
     name::{fold, gist},
@@ -30,7 +31,7 @@ impl CriticLoop {
         let blocking_criteria = failed_criteria.iter().filter(|criterion| criterion.blocker).map(|_| Severity::Blocker);
         let findings: Counts = judged.findings().map(|finding| finding.severity).chain(blocking_criteria).collect();
         let cited: BTreeSet<BTreeSet<_>> =
-            passing.iter().map(|verdict| verdict.sources.iter().map(|s| source_key(s)).collect()).collect();
+            passing.iter().map(|verdict| verdict.sources.iter().map(|s| source_key(run.rules, s)).collect()).collect();
         let sources = cited.iter().flatten().collect::<BTreeSet<_>>().len();
 
         let checks = [
@@ -72,12 +73,13 @@ impl CriticLoop {
 }
 
 /// The same words about the same place are the same finding.
-pub(super) fn finding_key(finding: &Finding) -> (Option<String>, String) {
-    (finding.location.as_deref().map(gist), gist(&finding.text))
+pub(super) fn finding_key(rules: Rules, finding: &Finding) -> (Option<String>, String) {
+    (finding.location.as_deref().map(|place| rules.wording(place)), rules.wording(&finding.text))
 }
 
 /// One source however it is cited, so that a respelling never makes a second witness.
-fn source_key(source: &str) -> String {
+fn source_key(rules: Rules, source: &str) -> String {
+    let gist = if rules == Rules::ONE { gist } else { gist_with_numbers };
     let source = fold(source);
     let address = source.split_once("://").map(|(_, rest)| rest).or(source.strip_prefix("www."));
     let Some(address) = address else { return gist(&source) };
@@ -85,6 +87,21 @@ fn source_key(source: &str) -> String {
     let (page, query) = address.split_once('?').unwrap_or((address, ""));
     let query = query.split('&').filter(|pair| !pair.starts_with("utm_"));
     [page.trim_start_matches("www.")].into_iter().chain(query).map(gist).collect()
+}
+
+/// A gist in which `1.5` is not `15`, nor `C++` `C`. Any other punctuation is only a way of citing.
+fn gist_with_numbers(text: &str) -> String {
+    let mut key = String::new();
+    for word in text.split(|c: char| c.is_whitespace() || (c.is_ascii_punctuation() && !"+#".contains(c))) {
+        if !word.contains(char::is_alphanumeric) {
+            continue;
+        }
+        let signs = &word[word.trim_end_matches(['+', '#']).len()..];
+        let word = gist(word);
+        let parts_numbers = key.ends_with(char::is_numeric) && word.starts_with(char::is_numeric);
+        key.extend([if parts_numbers { "." } else { "" }, &word, signs]);
+    }
+    key
 }
 
 fn median(mut scores: Vec<u8>) -> Option<u8> {
@@ -96,6 +113,19 @@ fn median(mut scores: Vec<u8>) -> Option<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn source_key(source: &str) -> String {
+        super::source_key(Rules::CURRENT, source)
+    }
+
+    #[test]
+    fn sources_that_differ_in_a_number_or_a_sign_are_two() {
+        for (one, other) in [("Table 1.5", "Table 15"), ("https://a.org/1/23", "https://a.org/12/3"), ("C++", "C#")] {
+            assert_ne!(source_key(one), source_key(other));
+            assert_eq!(super::source_key(Rules::ONE, one), super::source_key(Rules::ONE, other));
+        }
+        assert_eq!(source_key("Smith (2020), p. 4"), source_key("smith 2020 p4"));
+    }
 
     #[test]
     fn a_source_is_one_source_however_it_is_cited() {

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::CriticLoop;
 use crate::{
-    Code, Event, Refusal, Warning, WarningCode,
+    Code, Event, Refusal, Rules, Warning, WarningCode,
     message::{Severity, Verdict},
     name::{fold, gist},
     room::{
@@ -45,6 +45,13 @@ impl CriticLoop {
         }
         run.members.require_own_name(post.author, verdict.critic.as_ref())?;
 
+        if run.rules != Rules::ONE {
+            verdict
+                .findings
+                .iter_mut()
+                .filter(|found| found.security)
+                .for_each(|found| found.severity = Severity::Blocker);
+        }
         require_form(&verdict, settings.form)?;
         if verdict.critic.is_none() && verdict.state.as_ref().is_some_and(|word| same_word(word, post.author.as_str()))
         {
@@ -78,8 +85,8 @@ fn require_form(verdict: &Verdict, form: Form) -> Result<(), Refusal> {
             Err(Refusal::new(Code::AmbiguousVerdict, "This verdict is neither a PASS nor a FAIL.").field("pass"))
         }
         _ if form == verdict.form => Ok(()),
-        // With no sections at all, it is this room's form cut short.
-        (Form::Graded, Form::Criteria) if verdict.criteria.is_empty() && verdict.findings.is_empty() => {
+        // With no criteria, it is this room's form without its score.
+        (Form::Graded, Form::Criteria) if verdict.criteria.is_empty() => {
             Err(Refusal::new(Code::MissingScore, "This verdict needs a score from 0 to 100.").field("score"))
         }
         _ => Err(Refusal::new(
