@@ -34,7 +34,8 @@ pub(super) fn withholds(text: &str) -> bool {
 
 fn contradicts_a_pass(text: &str) -> bool {
     let text = text.trim_start_matches([GUTTER, '>', ' ']);
-    tag::blocks(text)
+    // `Claims (blocker): they hold` repeats what the rubric says of a criterion.
+    tag::blocks(&text.replace(" (blocker):", ":"))
         || withholds(text)
         || reasoning::holds_a_tag(text)
         || verdict_line(text).is_some_and(|word| verdict::after_fail(&word).is_some())

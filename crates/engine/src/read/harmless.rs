@@ -10,8 +10,8 @@ use regex::Regex;
 use super::{
     line::{is_space, item, trim},
     vocabulary::{
-        CLAUSAL, COPULAS, DEGREES, DETERMINERS, DOUBTS, JUDGMENTS, LOGGED, NAMED, OFFERED, ORDERS, PLAIN, PRAISE,
-        PROGRESS, SETTINGS, SUMMING, SWITCHED, SWITCHES, WORKS, Words,
+        ANNOUNCED, CLAUSAL, COPULAS, DEGREES, DETERMINERS, DOUBTS, JUDGMENTS, LOGGED, NAMED, OFFERED, ORDERS, PLAIN,
+        PRAISE, PROGRESS, SETTINGS, SUMMING, SWITCHED, SWITCHES, WORKS, Words,
     },
 };
 
@@ -28,7 +28,7 @@ static IDIOMS: LazyLock<Regex> = LazyLock::new(|| {
     let faults = "(?:blocker|issue|problem|concern|finding|change|fix|fixe|error|objection|fault|improvement)s?";
     let found = "(?: (?:are|is|were|was))?(?: (?:found|needed|required|remain|identified|noted))?";
     pattern(&format!(
-        r"\b(?:(?:there (?:are|is)|i (?:found|see|have)|found) )?(?:no {rank}{faults}(?: or {rank}{faults})?{found}|nothing (?:else |more |further )?(?:to (?:fix|change|add)|blocks|is missing))\b|\bnone (?:required|needed|found)\b|\bin (?:summary|short|conclusion|full|good shape|the (?:required|requested) form(?:at)?)\b|\bready (?:to|for) (?:publish|merge|send|use|publication|release)\b|\bwell done\b|\bto the point\b|\beasy to (?:read|follow|understand|use)\b|^after (?:a )?(?:careful(?:ly)? )?review(?:ing)?\b|^let me (?:review|read|check)\b|^based on\b"
+        r"\b(?:(?:there (?:are|is)|i (?:found|see|have)|found) )?(?:no {rank}{faults}(?: or {rank}{faults})?{found}|nothing (?:else |more |further )?(?:to (?:fix|change|add)|blocks|is missing))\b|\bnone (?:required|needed|found)\b|\bin (?:summary|short|conclusion|full|good shape|the (?:required|requested) form(?:at)?)\b|\bready (?:to|for) (?:publish|merge|send|use|publication|release)\b|\bthank you\b|\bas (?:you )?requested\b|\bwell done\b|\bto the point\b|\beasy to (?:read|follow|understand|use)\b|^after (?:a )?(?:careful(?:ly)? )?review(?:ing)?\b|^let me (?:review|read|check)\b|^based on\b"
     ))
 });
 static OFFER: LazyLock<Regex> = LazyLock::new(|| {
@@ -92,7 +92,11 @@ fn is_kind_sentence(sentence: &str) -> bool {
         return words(sentence).iter().all(|word| OFFERED.has(word) || is_known(word));
     }
     let all = words(sentence);
-    let presents = sentence.ends_with(':') || all.iter().any(|word| JUDGMENTS.has(word));
+    let judges = all.iter().any(|word| JUDGMENTS.has(word) || *word == "pass");
+    if sentence.ends_with(':') && !judges && !all.iter().any(|word| ANNOUNCED.has(word)) {
+        return false;
+    }
+    let presents = sentence.ends_with(':') || judges;
     if sentence.ends_with('?') || (presents && all.iter().any(|word| WORKS.has(word)) && !OWN.is_match(sentence)) {
         return false;
     }
@@ -113,7 +117,8 @@ fn is_pleasantry(clause: &[&str]) -> bool {
     let is_an_order =
         matches!(clause, [verb, next, ..] if ORDERS.has(verb) && (DETERMINERS.has(next) || *next == "to"));
     let denies = clause.len() > 1 && clause.contains(&"none");
-    !is_an_order && !denies && clause.iter().all(|word| is_known(word))
+    let quotes = clause.contains(&"reads") && !clause.iter().any(|word| PRAISE.has(word));
+    !is_an_order && !denies && !quotes && clause.iter().all(|word| is_known(word))
 }
 
 /// Whether these words do no more than name something.

@@ -148,6 +148,18 @@ pub(super) fn begins_anew(line: &str) -> bool {
     !line.starts_with(char::is_lowercase) || TURNS.iter().any(|word| keyword(line, word).is_some())
 }
 
+/// Whether a paragraph opens by saying what was or was not inspected, as in `I also checked the sums`.
+pub(super) fn tells_of_inspecting(line: &str) -> bool {
+    const LEADS: &str = "also and could did had have i not then";
+    const VERBS: &str = "check checked compared confirmed counted cross examined inspected looked open opened ran re read \
+        recomputed reviewed run scanned test tested traced verified verify";
+    let is_among = |words: &str, word: &str| words.split_whitespace().any(|known| known.eq_ignore_ascii_case(word));
+    let mut words = line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).enumerate();
+    // With no subject before it, `Check the sums` is an order.
+    let is_told = |(at, verb): (usize, &str)| is_among(VERBS, verb) && (at > 0 || verb.ends_with("ed"));
+    words.find(|(_, word)| !is_among(LEADS, word)).is_some_and(is_told)
+}
+
 /// `text` without one pair of quotes round the whole of it.
 pub(super) fn unquoted(text: &str) -> &str {
     let inside = |text| QUOTES.iter().find_map(|&(open, close)| str::strip_prefix(text, open)?.strip_suffix(close));

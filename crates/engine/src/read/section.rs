@@ -6,7 +6,7 @@ use super::{
     header::{Header, Opens, opens_with_result, verdict_line},
     label::{Label, Style, Value, is_a_caption},
     line::{Fence, GUTTER, Line, heading, item, trim, undressed},
-    prose::begins_anew,
+    prose::{begins_anew, tells_of_inspecting},
     tag,
     topic::{BLOCKERS, Topic, says_more, topic, topic_of_a_fail},
     words::{digit, keyword, mentions, result, skip_dress},
@@ -44,7 +44,7 @@ pub(super) fn sort(lines: &[Line], fails: bool, notes: &mut Notes) -> Vec<Sectio
         }
         let rows = if fence.is_none() { table_length(&lines[at..]) } else { 0 };
         if fence.is_some_and(|fence| fence.pairs_with(line)) {
-            fence = None;
+            (fence, sorter.after_gap) = (None, true);
         } else if fence.is_none() && line.fence().is_some() {
             fence = line.fence();
             sorter.notes.leave_out_line(line);
@@ -77,7 +77,12 @@ impl Sorter<'_> {
         let section = self.sections.last_mut().filter(|section| section.topic.holds_findings() && is_open);
         // What follows `None` is no part of a finding, and may be a section that a fence would hide.
         let section = section.filter(|it| it.value.pieces.last().is_some_and(|last| !finding::is_none(&last.text)));
-        section.map_or(0, |section| section.value.take_code(lines))
+        let count = section.map_or(0, |section| section.value.take_code(lines));
+        let names_blockers = |line: &&Line| {
+            Label::of(line.text.trim_start_matches([GUTTER, ' '])).is_some_and(|label| topic(&label) == Some(BLOCKERS))
+        };
+        lines[..count].iter().filter(names_blockers).for_each(|line| self.notes.weigh(&line.text));
+        count
     }
 
     /// Leaves a line out, unless its tag makes it a blocker wherever it stands.
@@ -207,7 +212,9 @@ impl Sorter<'_> {
             self.open(Topic::Unknown, "", at, line);
             return self.stray(at, line);
         }
-        let is_a_title = label.is_some_and(|label| label.value.is_empty() && label.colon && has_a_doubt(&label.name));
+        let is_a_title = label.is_some_and(|label| {
+            topic_of_a_fail(&label).is_some() || (label.value.is_empty() && label.colon && has_a_doubt(&label.name))
+        });
         if (is_a_title && current == Topic::Evidence) || self.runs_on(line) {
             self.notes.weigh(&line.text);
         }
@@ -294,6 +301,10 @@ impl Sorter<'_> {
             }
             _ if subheading.is_some() || (is_listed && (self.after_gap || self.in_prose)) => {
                 value.begin(subheading.as_ref().unwrap_or(line));
+                true
+            }
+            Topic::Evidence if self.after_gap && !self.in_prose && tells_of_inspecting(&line.text) => {
+                value.begin(line);
                 true
             }
             Topic::Sources if !line.text.contains(' ') && line.text.contains("://") => {

@@ -15,12 +15,12 @@ use crate::message::Severity;
 
 const BLOCKING: &str = "blockers?|blocking|critical|fatal|severe|show-?stopper|deal-?breaker|must[-_ ]?fix|p0";
 
-/// A tag stands in brackets or emphasis, after `severity`, in capitals beside a mark, or before a colon at the start.
+/// A tag stands in brackets, emphasis or a table's cell, after `severity`, in capitals beside a mark, or before a colon at the start.
 fn tag_pattern(words: &str, in_an_aside: &str) -> Regex {
     let (any, capitals) = (format!("(?i-u:{words})"), words.to_uppercase());
     let more = "(?:[A-Za-z0-9]+ ?[,/|:] ?)?";
     pattern(&format!(
-        r"(?<firm>[\[【]{more}{any}(?: ?[,/|:][^\]\n]{{0,40}})?[\]】](?:[^(]|$))|\({more}(?:{in_an_aside})\)|(?i-u:severity|priority)[*_` ]*[:=][*_` ]*{any}\b|\b(?:{capitals})(?: [A-Z]+)?[*_`]*(?:[:：!]| ?[—–|]| - )|\*(?:{capitals})\*"
+        r"(?<firm>[\[【]{more}{any}(?: ?[,/|:][^\]\n]{{0,40}})?[\]】](?:[^(]|$))|\({more}(?:{in_an_aside})\)|(?i-u:severity|priority)[*_` ]*[:=][*_` ]*{any}\b|\b(?:{capitals})(?: [A-Z]+)?[*_`]*(?:[:：!]| ?[—–|]| - )|\*(?:{capitals})\*|\| ?\**(?:{in_an_aside})\** ?\|"
     ))
 }
 
@@ -39,7 +39,7 @@ static RANK: LazyLock<Regex> = LazyLock::new(|| {
 fn is_cleared(rest: &str) -> bool {
     let rest = rest.trim_start_matches(|c| is_space(c) || is_mark(c) || is_colon(c));
     let first = rest[..rest.floor_char_boundary(SHORT)].split(['—', '–', '|', '-', ':']).next().unwrap_or_default();
-    super::finding::is_none(rest) || result(first) == Some(true)
+    super::finding::is_none(rest) || first.trim() == "0" || result(first) == Some(true)
 }
 
 fn holds(tag: &Regex, text: &str) -> bool {

@@ -256,7 +256,9 @@ fn findings(
             // `None found` and `None, it is done` are remarks, while `None values crash it` is a finding.
             let first_clause = text.split(['.', ',', ';', '—', '–']).next().unwrap_or(text);
             let is_a_remark = finding::is_hedged_none(text) && first_clause.split_whitespace().count() <= 2;
-            let is_qualified = || QUALIFYING.iter().any(|word| mentions(text, word));
+            let is_optional =
+                || severity != Severity::Blocker && (mentions(text, "optional") || mentions(text, "optionally"));
+            let is_qualified = || QUALIFYING.iter().any(|word| mentions(text, word)) && !is_optional();
             if severity == Severity::Blocker
                 && finding::is_hedged_none(text)
                 && (pass || !is_a_remark || is_qualified() || tag::blocks(text))

@@ -43,29 +43,32 @@ pub(super) static SUMMING: Words = words!(
 pub(super) static JUDGMENTS: Words =
     words!("answer assessment critique decision evaluation feedback response result review verdict");
 
+/// What else a line that ends in a colon may announce. One that announces anything else may lead to a quotation.
+pub(super) static ANNOUNCED: Words =
+    words!("conclusion format here highlights notes overall positives strengths summary");
+
 pub(super) static WORKS: Words = words!("article document draft piece plan proposal revision text version work");
 
 /// The rest of what pleasantries and praise are made of.
 pub(super) static PLAIN: Words = words!(
-    "a above addressed against an and approve as ask asked at been below best brief careful cheers certainly clarity \
-     comments conclusion congratulations course criteria criterion done each earlier easy end enjoyed every \
+    "a above addressed against an and approve as at been below best brief careful cheers certainly clarity \
+     comments conclusion congratulations course criteria criterion done each earlier easy enjoyed every \
      everything examples final fixes flow flows follow follows for format go greetings has have hello helps here \
-     here's hi highlights hope i i'll i'm i've improved improvement intro introduction it it's its job kind luck me \
+     here's hi highlights hope i i'll i'm i've improved improvement intro introduction it it's its job kind luck \
      meet met mine much my n/a none note notes of ok okay on opening please pleasure points positives previous \
-     reading regards requested requirement requirements resolved round rubric sections sharing ship structure \
-     strengths summary sure thank thanks that that's the these this to tone was were what will with works writing \
-     you your"
+     reading regards requirement requirements resolved round rubric sections sharing ship structure \
+     strengths summary sure thank thanks that that's the these this to tone was were will with works writing \
+    "
 );
 
 /// What an offer of more help adds, such as "Let me know if you need anything else".
 pub(super) static OFFERED: Words = words!(
     "about again another any anything ask at can detail details else feel free further glad happy help if know let \
-     like look more need needed next or other out questions reach take there there's want would you'd"
+     like look more need needed next or other out questions reach take there there's want would you'd me you your"
 );
 
 /// Praise or a plain word that gives an order when it opens a clause: "Correct the figures".
-pub(super) static ORDERS: Words =
-    words!("answer clean clear complete correct end follow meet note review structure tidy");
+pub(super) static ORDERS: Words = words!("answer clean clear complete correct follow meet note review structure tidy");
 
 pub(super) static DETERMINERS: Words = words!("a all an each every everything it its that the these this those your");
 
