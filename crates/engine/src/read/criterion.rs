@@ -2,9 +2,9 @@
 
 use super::{
     header::opens_with_result,
+    headline::after_fail,
     label::without_sign,
     line::{is_space, trim, undressed, unmarked},
-    verdict::after_fail,
     words::{is_colon, is_nothing, result, split_field, word},
 };
 use crate::message::Scored;

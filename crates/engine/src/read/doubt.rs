@@ -7,8 +7,9 @@ use regex::Regex;
 use super::{
     harmless::{is_harmless, pattern},
     header::verdict_line,
+    headline::after_fail,
     line::{GUTTER, Line, lines},
-    reasoning, tag, verdict,
+    reasoning, tag,
     words::excerpt,
 };
 use crate::{
@@ -38,7 +39,7 @@ fn contradicts_a_pass(text: &str) -> bool {
     tag::blocks(&text.replace(" (blocker):", ":"))
         || withholds(text)
         || reasoning::holds_a_tag(text)
-        || verdict_line(text).is_some_and(|word| verdict::after_fail(&word).is_some())
+        || verdict_line(text).is_some_and(|word| after_fail(&word).is_some())
 }
 
 /// Why `message` could not stand as a pass. `weighed` is what it leaves out, and `said` all its lines but reasoning.

@@ -14,6 +14,7 @@ mod finding;
 mod form;
 mod harmless;
 mod header;
+mod headline;
 mod label;
 mod line;
 mod note;
