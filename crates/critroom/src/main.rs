@@ -16,9 +16,6 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// A room server for critique circles: one creator, a fixed set of critics, and a record of every round.
 #[derive(Parser)]
 #[command(version, max_term_width = 110)]

@@ -42,6 +42,10 @@ use crate::{
     tokens::{Claims, Signer},
 };
 
+/// Every allocation goes through code that is compiled where this stands, and the binary's own code is not optimised.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Clone)]
 pub struct Config {
     pub database_url: String,
