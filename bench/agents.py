@@ -48,7 +48,7 @@ def wakes(url: str, folder: Path) -> list[float]:
                 post("Bo", draft)
                 os.read(started, 1)
                 times.append(time.perf_counter() - began)
-                next(line for line in runner.stdout if json.loads(line)["event"] == "posted")
+                next(line for line in runner.stdout or [] if json.loads(line)["event"] == "posted")
                 post("Ada", "CONVENED")
         finally:
             runner.terminate()

@@ -77,7 +77,7 @@ class Server:
     def call(self, path: str, token: str, body: Json | None = None) -> Json:
         with contextlib.closing(http.client.HTTPConnection(self.address)) as connection:
             headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-            connection.request("POST" if body else "GET", f"/api/v1{path}", body and json.dumps(body), headers)
+            connection.request("POST" if body else "GET", f"/api/v1{path}", json.dumps(body) if body else "", headers)
             response = connection.getresponse()
             answer: Json = json.load(response)
         assert response.status < 300, answer
@@ -113,7 +113,7 @@ def script(case: Case) -> tuple[Json, list[tuple[str, str]], str]:
     revised = case.text(True) if case.sound else case.text(False) + "\nThis has been checked.\n"
     dispute = ("Bo", "DISPUTE · The readers know this already, so the change that is asked for adds nothing.")
     loop = {"rubric": RUBRIC}
-    return {
+    scripts: dict[str, tuple[Json, list[tuple[str, str]], str]] = {
         "circle critic, first draft": ({}, first, "Cy"),
         "circle critic, later draft": ({}, [*criticised, ("Bo", f"DRAFT 2\nTook Cy: done.\n\n{revised}")], "Cy"),
         "criteria verdict": (loop, first, "Cy"),
@@ -123,7 +123,8 @@ def script(case: Case) -> tuple[Json, list[tuple[str, str]], str]:
         "loop creator": (loop, failed, "Bo"),
         "bridge": (loop | {"bridge": "convener"}, failed, "Ada"),
         "ruling": (loop, [*failed, dispute], "Ada") if case.sound else (loop | {"max_rounds": 1}, failed, "Ada"),
-    }[case.turn]
+    }
+    return scripts[case.turn]
 
 
 def first_try(server: Server, case: Case, command: str) -> tuple[Json, Json | None]:
@@ -174,7 +175,7 @@ def replay(prompt: Path, answer: Path) -> str:
 
 def recorded_as(entry: Json) -> str:
     passed = entry["data"].get("pass")
-    return entry["kind"] + {True: ", a pass", False: ", no pass", None: ""}[passed]
+    return str(entry["kind"]) + {True: ", a pass", False: ", no pass", None: ""}[passed]
 
 
 def score(server: Server, prompts: Path, answers: Path) -> None:

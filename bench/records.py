@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -36,16 +37,16 @@ class Room:
         made = self.send("/api/v1/rooms", credential["token"], {"title": "Long", "members": members})
         self.path, self.seats = f"/api/v1/rooms/{made['id']}", made["seats"]
 
-    def send(self, path: str, token: str, body: dict) -> dict:
+    def send(self, path: str, token: str, body: dict[str, Any]) -> dict[str, Any]:
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self.server.request("POST", path, json.dumps(body), headers)
         answer = self.server.getresponse()
-        read = json.load(answer)
+        read: dict[str, Any] = json.load(answer)
         assert answer.status == 201, read
         return read
 
     def post(self, member: str, text: str) -> int:
-        return self.send(f"{self.path}/entries", self.seats[member]["token"], {"text": text})["seq"]
+        return int(self.send(f"{self.path}/entries", self.seats[member]["token"], {"text": text})["seq"])
 
     def save(self, path: str, file: Path) -> None:
         server = http.client.HTTPConnection(self.address)
@@ -86,6 +87,7 @@ def peak_mib(pid: int) -> float:
 def verify_peak_mib(file: Path) -> float:
     """Read while the last line is held back, since a child's own account starts from its parent's size."""
     with subprocess.Popen([BINARY, "verify", "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as child:
+        assert child.stdin
         with file.open("rb") as record:
             shutil.copyfileobj(record, child.stdin)
         child.stdin.flush()
@@ -142,7 +144,7 @@ def main() -> None:
         folder = Path(name)
         folder.chmod(0o755)  # Under root, Postgres runs as another user.
         os.environ.pop("DATABASE_URL", None)
-        serve = [BINARY, "serve", "--listen", "127.0.0.1:0", "--data-dir", folder / "data", "--rate-limit", "0"]
+        serve = [BINARY, "serve", "--listen", "127.0.0.1:0", f"--data-dir={folder}/data", "--rate-limit", "0"]
         with subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
             try:
                 while not (folder / "data/credential.json").exists():

@@ -17,7 +17,7 @@ def save(target: str, inputs: list[str]) -> None:
         (folder / f"seed-{number}").write_bytes(text.encode())
 
 
-def frames(*posts: dict) -> str:
+def frames(*posts: dict[str, object]) -> str:
     return "".join(json.dumps({"type": "post", **post}, ensure_ascii=False) + "\n" for post in posts)
 
 

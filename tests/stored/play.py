@@ -13,12 +13,13 @@ import re
 import subprocess
 import sys
 import time
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
+
+import tomllib
 
 Json = Any
 CASES = Path(__file__).parent.parent / "cases"
