@@ -3,6 +3,7 @@
 mod audit;
 mod exports;
 mod frozen;
+mod twins;
 mod verification;
 
 use critroom_reports::export::{self, Format};

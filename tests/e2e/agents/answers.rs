@@ -28,6 +28,7 @@ async fn only_what_stands_between_the_marked_lines_is_the_answer() {
             format!("if [ -e told ]; then {FIX}; else touch told; {PASS} | marked; echo 'Eher doch nicht.'; fi"),
             "MUST-FIX",
         ),
+        (format!("{PASS} | marked; printf 'Eher nicht. ' >> doubts; cat doubts"), "ABSTAIN"),
         (format!("{PASS} | marked | head -2"), "ABSTAIN"),
     ] {
         let answer = answer_of(&stage, &marking(&script), "Text.", &[]).await;

@@ -108,6 +108,7 @@ impl<A: Agent> Runner<A> {
     {
         let report = room.report;
         let (mut objection, mut failure, mut usage) = (String::new(), Failure::default(), None::<Usage>);
+        let mut followed = String::new();
         for try_number in 1..=TRIES {
             let Some(pause) = failure.pause.before(try_number, self.timeout) else { break };
             let question = Question::new(prompt, turn, try_number, &objection);
@@ -122,8 +123,15 @@ impl<A: Agent> Runner<A> {
             if let Some(tokens) = attempt.tokens {
                 usage = Some(Usage { tokens: usage.map_or(0, |so_far| so_far.tokens).saturating_add(tokens) });
             }
-            let offer =
-                Offer { seat: &self.seat, turn, prompt, question: &question, usage, needs_body: self.needs_body };
+            let offer = Offer {
+                seat: &self.seat,
+                turn,
+                prompt,
+                question: &question,
+                followed: &followed,
+                usage,
+                needs_body: self.needs_body,
+            };
             failure = match attempt.answer {
                 Err(failure) => failure,
                 Ok(Answer::Text(output)) if mark::says_cut(&output, prompt) => {
@@ -140,7 +148,9 @@ impl<A: Agent> Runner<A> {
                             return Ok(());
                         }
                         let output = if let Answer::Text(text) = &answer { text.as_str() } else { "" };
-                        let found = offer.frame(output).ok().map(|framed| framed.answer);
+                        let (found, after) =
+                            offer.frame(output).ok().map(|framed| (framed.answer, framed.after)).unzip();
+                        followed = after.unwrap_or_default().into();
                         objection = question::objection(found.unwrap_or_default(), &refusal);
                         // The refusal may quote the answer, which a blind round must not show to the others.
                         let failure = Failure::new(format!("its answer was not accepted ({})", refusal.code));

@@ -17,6 +17,8 @@ pub(super) struct Offer<'a> {
     /// As the room gave it.
     pub(super) prompt: &'a str,
     pub(super) question: &'a Question,
+    /// What stood after the last try's marked answer.
+    pub(super) followed: &'a str,
     pub(super) usage: Option<Usage>,
     pub(super) needs_body: bool,
 }
@@ -38,8 +40,7 @@ impl Offer<'_> {
             Err(refusal) => return Err(seat.preview(&post).await.err().unwrap_or(Error::Refused(refusal))),
         };
         vet::require_fit(&reading, answer, turn, prompt, self.needs_body).map_err(Error::Refused)?;
-        vet::require_no_second_thoughts(&reading.message, after, self.question.has_an_objection)
-            .map_err(Error::Refused)?;
+        vet::require_no_second_thoughts(&reading.message, after, self.followed).map_err(Error::Refused)?;
         if let (Message::Draft(draft), Some(body)) = (&reading.message, &reading.body) {
             Reviewed::fetch(seat, turn).await?.require_whole(draft, body).map_err(Error::Refused)?;
         }

@@ -10,8 +10,6 @@ const QUOTED_BYTES: usize = 4000;
 pub struct Question {
     pub text: String,
     pub(super) mark: Mark,
-    /// It says why an earlier answer was refused.
-    pub(super) has_an_objection: bool,
 }
 
 impl Question {
@@ -32,7 +30,7 @@ impl Question {
         let mark = Mark::unlike(&format!("{prompt}{objection}"));
         let (opening, closing, if_cut) = (mark.opening(), mark.closing(), Mark::if_cut());
         let text = format!("{first_line}\n{opening} {if_cut}\n{task}{again}\n{closing} {if_cut}\n{form}");
-        Self { text, mark, has_an_objection: !objection.is_empty() }
+        Self { text, mark }
     }
 }
 

@@ -23,11 +23,15 @@ const SECOND_THOUGHTS: &str = "actually|although|as long as|assuming|blocker|but
     wrong";
 
 /// What stands before a marked answer led up to it. What follows it may take it back, in any words, so the agent is
-/// asked again. What still follows once it `was_told` is taken for its tool's own line, unless it plainly objects.
-pub(super) fn require_no_second_thoughts(message: &Message, after: &str, was_told: bool) -> Result<(), Refusal> {
-    let said = words(after);
+/// asked again. Words that `followed` its last answer too are taken for its tool's own, unless they plainly object.
+pub(super) fn require_no_second_thoughts(message: &Message, after: &str, followed: &str) -> Result<(), Refusal> {
+    let (said, said_before) = (words(after), words(followed));
+    // A tool's line may carry a count, a time or an id.
+    let is_fixed = |word: &&str| !word.contains(char::is_numeric);
+    let repeats =
+        !followed.trim().is_empty() && said.split(' ').filter(is_fixed).eq(said_before.split(' ').filter(is_fixed));
     let objects = SECOND_THOUGHTS.split('|').any(|phrase| said.contains(&format!(" {phrase} ")));
-    if may_pass(message) && (objects || !was_told) && !read::is_harmless(after) {
+    if may_pass(message) && (objects || !repeats) && !read::is_harmless(after) {
         return fault(
             "The words after the END ANSWER line could be a condition on the pass.",
             "Write nothing after that line. If the work needs a change, do not pass it.",

@@ -99,6 +99,7 @@ fn a_fence_or_a_remark_round_the_work_is_held_back() {
             ("Klar, bitte sehr.\n\n~~~text\n", "~~~\n\nSonst noch etwas?\n"),
             ("Sure!\n```\n", "```\nLet me know if the boat times need more work."),
             ("Here is the revised text:\n\n", ""),
+            ("", "\nLet me know if you would like further changes."),
         ] {
             let new = format!("{before}{}{after}", old.replace("seven", "eight"));
             assert!(!is_kept(&old, &new), "{new}");
@@ -112,6 +113,7 @@ fn a_document_that_is_or_holds_a_fence_is_kept() {
     let fenced = format!("```markdown\n{HEAD}```\n");
     for (old, new) in [
         (fenced.clone(), fenced.replace("seven", "eight")),
+        (guide(), guide() + "\nLet me know if you have questions."),
         (format!("Call it so:\n```rust\n{CODE}```\nIt is fast."), format!("Use:\n```rust\n{CODE}```\nIt is quick.")),
         (guide(), format!("{HEAD}```sh\nbook\n```\n\n{FARES}{FOOT}")),
         ("Run the script.".into(), format!("Run the script below.\n\n```rust\n{CODE}```\n")),

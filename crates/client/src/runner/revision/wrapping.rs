@@ -12,6 +12,11 @@ const HANDING_OVER: [&str; 2] = [
     "here is|here s|here are|below is|i have|i ve|hier ist|voici|aquí",
     "revis|updated|corrected|rewritten|draft|new version|überarbeitet|révis",
 ];
+/// A remark that signs off has a word from each of these.
+const SIGNING_OFF: [&str; 2] = [
+    "let me know|hope this|would you like|i have |i ve ",
+    "revis|further changes|more changes|other changes|edits|tweak|draft",
+];
 
 /// A text, split at its first and last fence lines.
 struct Fenced<'a> {
@@ -40,10 +45,14 @@ impl<'a> Fenced<'a> {
 pub(super) fn fault(old: &str, new: &str, wants_a_fence: bool) -> Option<&'static str> {
     let first = new.trim_start().lines().next().unwrap_or_default().trim();
     let hands_over = |line: &str| line.ends_with(':') && HANDING_OVER.iter().all(|stems| has_any(&words(line), stems));
+    let last = new.trim_end().lines().next_back().unwrap_or_default();
+    let signs_off = |line: &str| SIGNING_OFF.iter().all(|stems| has_any(&words(line), stems));
     if is_fenced_anew(old, new, wants_a_fence) {
         Some("The text comes inside a code fence, which would be saved as a part of it.")
     } else if hands_over(first) && !old.lines().any(|line| hands_over(line.trim())) {
         Some("The text opens with a remark, which would be saved as a part of it.")
+    } else if !old.is_empty() && signs_off(last) && !old.lines().any(signs_off) {
+        Some("The text ends with a remark about itself, which would be saved as a part of it.")
     } else {
         None
     }
