@@ -14,9 +14,10 @@ async fn requests(server: &Server, room: &Room, name: &str) -> String {
     let mut all = String::new();
     for path in paths.filter_map(|(path, _)| path.strip_prefix("/rooms/{id}")).filter(|path| *path != "/ws") {
         let formats: &[&str] = if path == "/export" { &["jsonl", "txt", "md", "html", "csv"] } else { &["txt"] };
+        let status = if ["/archived", "/invites"].contains(&path) && name != room.convener { 403 } else { 200 };
         for format in formats {
             let path = format!("{}?from=1&to=1&html=true&format={format}", path.replace("{draft}", "1"));
-            all += &room.get(name, &path).await.expect(200).text;
+            all += &room.get(name, &path).await.expect(status).text;
         }
     }
     for text in ["DONE\noutcome: abandoned", "FINAL · draft 1", "DRAFT 2\nTook r1/Cy: yes.\n\nThe plan.", PASS] {
