@@ -9,9 +9,10 @@ use std::{
 
 use serde::Serialize;
 use similar::{
-    Algorithm, DiffTag, DiffableStr,
-    algorithms::{Capture, diff_slices_deadline},
+    DiffTag,
+    algorithms::{Capture, myers},
 };
+use unicode_segmentation::UnicodeSegmentation;
 use utoipa::ToSchema;
 
 /// After this long, what is left is marked in whole passages. The spans are still true, only coarser.
@@ -61,12 +62,12 @@ fn by_words<'a>(from: &'a str, to: &'a str, deadline: Instant, spans: &mut Spans
     align([from, to], words_of, deadline, spans, |from, to, spans| spans.between_words(from, to));
 }
 
-fn ranges(tokens: Vec<&str>) -> impl Iterator<Item = Range<usize>> {
-    tokens.into_iter().scan(0, |end, token| Some(std::mem::replace(end, *end + token.len())..*end))
+fn ranges<'a>(tokens: impl Iterator<Item = &'a str>) -> impl Iterator<Item = Range<usize>> {
+    tokens.scan(0, |end, token| Some(std::mem::replace(end, *end + token.len())..*end))
 }
 
 fn lines_of(text: &str) -> Vec<Range<usize>> {
-    ranges(text.tokenize_lines()).collect()
+    ranges(text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' })).collect()
 }
 
 /// All but the gaps: white space, and the `>` that each line of a quotation repeats.
@@ -78,7 +79,7 @@ fn words_of(text: &str) -> Vec<Range<usize>> {
         opens_line = is_gap && (opens_line || token.ends_with('\n'));
         !is_gap
     };
-    ranges(text.tokenize_unicode_words()).filter(is_word).collect()
+    ranges(text.split_word_bounds()).filter(is_word).collect()
 }
 
 /// Matches the tokens of two texts, and hands over whatever differs between two matches.
@@ -100,7 +101,7 @@ fn align<'a>(
         tokens.iter().map(number).collect::<Vec<usize>>()
     });
     let mut ops = Capture::new();
-    let Ok(()) = diff_slices_deadline(Algorithm::Myers, &mut ops, &old_numbers, &new_numbers, Some(deadline));
+    let Ok(()) = myers::diff_deadline(&mut ops, &old_numbers, 0..old.len(), &new_numbers, 0..new.len(), Some(deadline));
     let equal = ops.ops().iter().filter(|op| op.tag() == DiffTag::Equal);
     let matches = equal.flat_map(|op| old[op.old_range()].iter().zip(&new[op.new_range()]));
     let (mut old_end, mut new_end) = (0, 0);

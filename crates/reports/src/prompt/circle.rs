@@ -7,9 +7,8 @@ use critroom_engine::{
     event::Status,
     wire::{Action, DraftView, LedgerItem, View},
 };
-use similar::TextDiff;
 
-use super::{Card, Prompt, cards, entries_of, lines, numbered, under_review};
+use super::{Card, Prompt, cards, entries_of, lines, numbered, under_review, unified};
 
 /// How far back a round's passes are looked for. Its MUST-FIXes are found through the ledger, however much was said.
 const LOOK_BACK: u64 = 1000;
@@ -99,11 +98,10 @@ impl<'a> Prompt<'a> {
         }
         let (old, new) = (self.text(&before.entries), self.text(&draft.entries));
         let deadline = Instant::now() + DIFF_TIME;
-        let diff = TextDiff::configure().deadline(deadline).diff_lines(old.as_str(), new.as_str());
+        let diff = unified::diff(&old, &new, deadline);
         if Instant::now() >= deadline {
             return self.sections.say(format!("Too much has changed since draft {} for a diff.", before.draft));
         }
-        let diff = diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
         self.sections.fence(format!("THE DIFF FROM DRAFT {}", before.draft), diff);
     }
 

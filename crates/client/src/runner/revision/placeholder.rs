@@ -4,9 +4,12 @@
 //! is new and text has gone where it stands. The more it looks like a placeholder, the less need have gone, and one
 //! that is set off as an aside needs no word that is known here.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
-use similar::{DiffTag, TextDiff};
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::{has_any, units};
 use crate::runner::vet::words;
@@ -125,8 +128,8 @@ fn is_an_aside(line: &str) -> bool {
 pub(super) fn find<'a>(old: &str, new: &'a str, means_to_cut: bool) -> Option<&'a str> {
     let (old, new) = (lines(old), lines(new));
     let (had, has) = (tally(old.iter().copied()), tally(new.iter().copied()));
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old, &new);
-    diff.ops().iter().filter(|op| op.tag() == DiffTag::Replace).find_map(|op| {
+    let ops = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + DIFF_TIME));
+    ops.iter().filter(|op| op.tag() == DiffTag::Replace).find_map(|op| {
         let (gone, come) = (&old[op.old_range()], &new[op.new_range()]);
         // A line that was like a placeholder before may be reworded.
         let work = gone.iter().filter(|line| Look::of(line) < Look::Much);
