@@ -4,8 +4,15 @@ import { el } from "../ui/dom.js";
 /** A run of backticks is closed by the next run of the same length, as in Markdown. */
 const CODE = /(^|[^`])(`{1,2})([^`\n]|[^`\n].{0,500}?[^`\n])\2(?!`)/g;
 
+/** A fenced block, with the line breaks round it. */
+const BLOCK = /(?:^|\n)```[\w+#.-]*\n([^]{1,20000}?)\n```(?:\n|$)/;
+
 /** @param {string} text */
-export function withCode(text) {
+export const withCode = (text) =>
+  text.split(BLOCK).flatMap((piece, index) => (index % 2 ? el("code.block", piece) : withSpans(piece)));
+
+/** @param {string} text */
+function withSpans(text) {
   /** @type {(Node | string)[]} */
   const pieces = [];
   let passed = 0;

@@ -100,6 +100,8 @@ fn no_field_of_a_pass_holds_a_blocking_tag_or_takes_the_pass_back() {
         "it leaks (critical)",
         "I cannot approve this.",
         "Only if it is dated.",
+        "nice, provided you fix the dates",
+        "fine as long as the dates are corrected.",
     ];
     let texts = fields.iter().flat_map(|field| words.map(|words| format!("{field}{words}")));
     require_all(texts, |sent| passes(sent) != Some(true));

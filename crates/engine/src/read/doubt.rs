@@ -23,7 +23,7 @@ static WITHHOLDING: LazyLock<Regex> = LazyLock::new(|| {
     let not = "(?:cannot|can't|can not|could not|couldn't|do not|don't|will not|won't|would not|wouldn't|refuse to|am unable to)";
     let opening = "(?:^|[.!;:] )[^a-z0-9]*(?:but |however,? |please )?";
     pattern(&format!(
-        r"\b(?:i|we) {not} (?:yet )?(?:approve|pass|accept|sign off)\b|{opening}(?:{not} (?:approve|ship|merge|publish|release)(?: (?:this|it|until|before|yet|as)\b|[.!]|$)|not (?:approved|ready (?:to|for))\b|only (?:if|once)\b|provided that\b|on (?:the )?condition\b)|\b(?:this|it|the draft) (?:{not}|must not|should not) (?:be (?:approved|shipped|published|merged)|ship)\b|\bpass[ *]*[—–,(-] ?(?:but )?(?:only (?:if|once)|provided that|as long as|on condition|conditional on)\b|\b(?:my|this) (?:pass|approval) is conditional\b"
+        r"\b(?:i|we) {not} (?:yet )?(?:approve|pass|accept|sign off)\b|{opening}(?:{not} (?:approve|ship|merge|publish|release)(?: (?:this|it|until|before|yet|as)\b|[.!]|$)|not (?:approved|ready (?:to|for))\b|only (?:if|once)\b|provided that\b|on (?:the )?condition\b)|\b(?:this|it|the draft) (?:{not}|must not|should not) (?:be (?:approved|shipped|published|merged)|ship)\b|\bpass[ *]*[—–,(-] ?(?:but )?(?:only (?:if|once)|provided that|as long as|on condition|conditional on)\b|\b(?:my|this) (?:pass|approval) is conditional\b|\b(?:only (?:if|once)|provided|as long as|so long as)(?: that)? (?:you (?:fix|correct)\b|[^.;]{{1,60}} (?:is|are|gets?) (?:fixed|corrected)(?: first)?(?:[.!]|$))"
     ))
 });
 static QUOTATION: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"]{0,300}"|“[^“”]{0,300}”|`[^`]{0,300}`"#));
