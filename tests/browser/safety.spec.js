@@ -59,7 +59,7 @@ test("a link's secret leaves the address bar, and never travels in an address", 
 
   const invite = await room.call("Ada", "POST", "/invites", { role: "critic" });
   await cy.goto(invite.link);
-  await expect(cy.getByLabel("Your name")).toBeVisible();
+  await expect(cy.getByRole("link", { name: "Continue as Cy" })).toBeVisible();
   expect(cy.url()).not.toContain(invite.code);
 
   const operator = await open(server.signInLink);

@@ -23,11 +23,8 @@ export function quoteFor(selected) {
     .replace(/[☐☑]|`{3,}/g, "")
     .replace(/\p{White_Space}+/gu, " ")
     .trim();
-  // A room takes a bare think tag for a model's reasoning, and words in angle brackets for a form that was not filled in.
-  const words = line
-    .replace(/`?(<\/?think\w*>)`?/gi, "`$1`")
-    .replace(/^<([^<>]+)>\.?$/, "$1")
-    .trim();
+  // A room takes words between angle brackets for a form that was not filled in.
+  const words = line.replace(/^<([^<>]+)>\.?$/, "$1").trim();
   if (words.length <= LONGEST_QUOTE) return words;
   const space = words.lastIndexOf(" ", LONGEST_QUOTE);
   if (space > LONGEST_QUOTE / 2) return words.slice(0, space);

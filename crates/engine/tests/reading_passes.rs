@@ -108,6 +108,14 @@ fn no_field_of_a_pass_holds_a_blocking_tag_or_takes_the_pass_back() {
 }
 
 #[test]
+fn a_must_fix_may_quote_a_tag_of_reasoning() {
+    let tags = passages().tags.into_iter().flat_map(|(open, close)| [open, close]);
+    let texts =
+        tags.map(|tag| format!("CRITIQUE · draft 1\nMUST-FIX: Say why.\nAT: \"ends in {tag} here\"\nGOOD: Short."));
+    require_all(texts, |sent| passes(sent) == Some(false));
+}
+
+#[test]
 fn only_what_follows_the_reasoning_is_the_answer() {
     for (open, close) in passages().tags {
         let each = |text: fn(&str, &str, &str, &str) -> String| {

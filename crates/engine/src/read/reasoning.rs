@@ -145,7 +145,10 @@ pub(super) fn set_aside<'a>(sent: &'a str, notes: &mut Notes) -> Result<Spoken<'
         read_to = tag.at.start;
         let is_quoted = seen.fence.is_some() || seen.line == Some(true);
         let end = closers[index].map(|closer| tags[closer].at.end);
-        if tag.closes && !is_paired[index] && tag.is_thinking() && !is_quoted && !(seen.verbatim && seen.header) {
+        // A form may quote such a tag, as an AT does. That ends no reasoning, unless another answer follows.
+        let is_text =
+            seen.header && (seen.verbatim || (is_in_a_quotation(sent, tag) && !is_answered_after(tag.at.end)));
+        if tag.closes && !is_paired[index] && tag.is_thinking() && !is_quoted && !is_text {
             // Some models' openers are a part of their prompts. A draft may plant such a tag too, for a critic to quote.
             let from = blocks.last().map_or(0, |(block, _)| block.end);
             let before = &sent[from..tag.at.start];
@@ -194,6 +197,12 @@ pub(super) fn set_aside<'a>(sent: &'a str, notes: &mut Notes) -> Result<Spoken<'
     }
     let as_chat = if chat_from == 0 { sent } else { sent[chat_from..].trim_start() };
     Ok(Spoken { text, as_chat })
+}
+
+fn is_in_a_quotation(sent: &str, tag: &Tag) -> bool {
+    let before = sent[..tag.at.start].rsplit(is_line_break).next().unwrap_or_default();
+    let after = sent[tag.at.end..].split(is_line_break).next().unwrap_or_default();
+    before.contains(['"', '“']) && after.contains(['"', '”'])
 }
 
 /// Where the last header starts. One may follow a tag on the same line.
