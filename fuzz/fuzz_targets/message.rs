@@ -33,7 +33,18 @@ fn passes(message: &Message) -> bool {
 fn require_no_blocked_pass(sent: &str, message: &Message) {
     // Reasoning may hold anything, and an escape code may swallow what follows it.
     let letters = sent.to_lowercase().replace(|c: char| !c.is_ascii_alphabetic(), "");
-    let stems = ["think", "thought", "reasoning", "reflect", "scratch", "analysis", "monolog", "deliberat", "planning", "channel"];
+    let stems = [
+        "think",
+        "thought",
+        "reasoning",
+        "reflect",
+        "scratch",
+        "analysis",
+        "monolog",
+        "deliberat",
+        "planning",
+        "channel",
+    ];
     if !passes(message) || sent.contains('\u{1b}') || stems.iter().any(|stem| letters.contains(stem)) {
         return;
     }
