@@ -88,7 +88,7 @@ test("the bridge starts from all that its own round found, with the places", asy
   await button(page, "Send to the creator").click();
   await expect(banner(page)).toContainText("Waiting for Bo");
   expect((await room.entries()).at(-1).data.directives).toEqual(["The check tests failed: One failed:\ntest_refund"]);
-  await room.post("Bo", "Like this?\n```js\nrefund();\n  log();\n```");
+  await room.post("Ada", "Like this?\n```js\nrefund();\n  log();\n```");
   const code = (await pane(page, "Conversation")).locator("code.block");
   await expect(code).toHaveJSProperty("textContent", "refund();\n  log();");
 });
