@@ -8,21 +8,8 @@ const ROTA = Array.from({ length: 900 }, (_, week) => `In week ${week} the share
 const mustFix = (at, draft = 1) => `CRITIQUE · draft ${draft}\nMUST-FIX: Rename \`cap\`.\nAT: "${at}"\nGOOD: Short.`;
 
 /** Selects from the last `first` to the last `last` of the draft, in whichever way it is shown. */
-async function selectLast(page, first, last = first) {
-  const text = page.locator("draft-pane :is(.prose, .lines)");
-  await expect(text).toContainText(last);
-  await text.evaluate(
-    (root, words) => {
-      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-      const texts = [];
-      while (walker.nextNode()) texts.push(walker.currentNode);
-      const [from, to] = words.map((each) => texts.findLast((node) => node.data.includes(each)));
-      const end = to.data.lastIndexOf(words[1]) + words[1].length;
-      getSelection().setBaseAndExtent(from, from.data.lastIndexOf(words[0]), to, end);
-    },
-    [first, last],
-  );
-}
+const selectLast = (page, first, last = first) =>
+  t.selectIn(page.locator("draft-pane :is(.prose, .lines)"), first, last, { fromEnd: true });
 
 /** The text of each paragraph that has one of a critique's marks, with the marks in brackets. */
 const marked = (page, seq) =>

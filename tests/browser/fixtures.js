@@ -106,26 +106,28 @@ export async function pass(page) {
   await confirm(page, "Post critique");
 }
 
-/** Selects from the start of `first` to the end of `last` in the draft, as a finger or a mouse would. */
-export async function selectWords(page, first, last = first) {
-  const prose = (await pane(page, "Draft")).locator(".prose");
-  await expect(prose).toContainText(last);
-  await prose.evaluate(
-    (root, words) => {
+/** Selects from the start of `first` to the end of `last` in `text`: their first places, or their last `fromEnd`. */
+export async function selectIn(text, first, last, { fromEnd = false } = {}) {
+  await expect(text).toContainText(last);
+  await text.evaluate(
+    (root, [words, backwards]) => {
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
       const texts = [];
       while (walker.nextNode()) texts.push(walker.currentNode);
-      const [from, to] = words.map((each) => texts.find((node) => node.data.includes(each)));
-      getSelection().setBaseAndExtent(
-        from,
-        from.data.indexOf(words[0]),
-        to,
-        to.data.indexOf(words[1]) + words[1].length,
-      );
+      if (backwards) texts.reverse();
+      const [[from, start], [to, end]] = words.map((each) => {
+        const node = texts.find(({ data }) => data.includes(each));
+        return [node, backwards ? node.data.lastIndexOf(each) : node.data.indexOf(each)];
+      });
+      getSelection().setBaseAndExtent(from, start, to, end + words[1].length);
     },
-    [first, last],
+    [[first, last], fromEnd],
   );
 }
+
+/** Selects words of the draft, as a finger or a mouse would. */
+export const selectWords = async (page, first, last = first) =>
+  selectIn((await pane(page, "Draft")).locator(".prose"), first, last);
 
 /** The page has no serious fault that axe-core can find, in light or dark, and does not scroll sideways. */
 export async function expectAccessible(page) {
